@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.trestle</groupId>
+    <artifactId>trestle</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+  <artifactId>trestle-collector</artifactId>
+  <properties>
+    <main.class>io.trestle.collector.CollectorMain</main.class>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>io.trestle</groupId>
+      <artifactId>trestle-network</artifactId>
+    </dependency>
+  </dependencies>
+</project>

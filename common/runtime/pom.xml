@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.trestle</groupId>
+    <artifactId>trestle</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>trestle-runtime</artifactId>
+  <dependencies>
+    <dependency>
+      <groupId>io.trestle</groupId>
+      <artifactId>trestle-trail-format</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trestle</groupId>
+      <artifactId>trestle-params</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+    </dependency>
+  </dependencies>
+</project>
