@@ -1,0 +1,37 @@
+package io.trestle.model;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a trail says, in order: a {@link Begin}, any number of {@link Change}s, then an {@link End}. */
+public sealed interface Event {
+    /**
+     * Opens a transaction that its source has committed. These fields stay the same over every hop.
+     *
+     * @param origin the site that first committed it
+     * @param position its commit position (CSN), as that site writes it
+     * @param commitMicros when it committed there, in microseconds since 1970 UTC
+     * @param id its transaction id there
+     */
+    record Begin(String origin, String position, long commitMicros, String id, Map<String, String> tokens)
+            implements Event {}
+
+    /** An insert has an after image, a delete a before image, an update an after image or both, a truncate none. */
+    record Change(
+            Operation operation,
+            TableDefinition table,
+            @Nullable Row before,
+            @Nullable Row after,
+            Map<String, String> tokens)
+            implements Event {
+        public Change(Operation operation, TableDefinition table, @Nullable Row before, @Nullable Row after) {
+            this(operation, table, before, after, Map.of());
+        }
+    }
+
+    enum End implements Event {
+        COMMIT,
+        /** The writer was cut off inside the transaction. Undo it: it follows again from its start. */
+        ABANDON
+    }
+}

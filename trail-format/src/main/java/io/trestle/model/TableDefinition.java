@@ -1,0 +1,18 @@
+package io.trestle.model;
+
+import java.util.List;
+
+/**
+ * The shape of a source table as of the rows that follow it.
+ *
+ * <p>With key columns, the key is unique and never NULL, an update has a before image only if it may have changed the
+ * key, and a before image may hold no more than the key. With none, every update and delete has the whole old row as
+ * its before image, and the table may hold equal rows.
+ *
+ * @param engine the kind of source database, such as {@code postgresql}, whose spelling the values have
+ */
+public record TableDefinition(TableName name, String engine, List<Column> columns) {
+    public TableDefinition {
+        columns = List.copyOf(columns);
+    }
+}

@@ -1,0 +1,176 @@
+package io.trestle.trail;
+
+import io.trestle.model.Column;
+import io.trestle.model.DataKind;
+import io.trestle.model.TableDefinition;
+import io.trestle.model.TableName;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The checksummed unit that trails store and Pumps forward. Its header and summary are never compressed or encrypted,
+ * so a block can be routed and counted without opening its payload. Immutable.
+ *
+ * <pre>
+ *  0 i32 length   4 i32 CRC32C   8 kind   9 flags   10 compression   11 cipher
+ * 12 i32 summary length   16 i64 commit time   24 summary, then payload
+ * </pre>
+ */
+public final class Block {
+    /** No block is longer; a longer record is cut into fragments. */
+    public static final int MAX_LENGTH = 1 << 20;
+
+    static final int HEADER = 24;
+
+    static final int DATA = 1;
+    static final int DEFINITION = 2;
+    static final int MARK = 3;
+
+    /** A transaction is open where the block ends. */
+    static final int OPEN = 1;
+    /** The payload is part of one record, which goes on in the next data block. */
+    static final int CONTINUES = 2;
+    /** The payload is part of one record, which began in the data block before. */
+    static final int CONTINUED = 4;
+
+    /** How many changes to one table a data block holds. Each fragment of a record counts it again. */
+    public record Tally(int tableId, int inserts, int updates, int deletes, int truncates) {}
+
+    private final byte[] bytes;
+
+    private Block(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    /** Takes over the bytes of one whole block, once their length, checksum and header are found right. */
+    public static Block verify(byte[] bytes) {
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        if (bytes.length < HEADER || bytes.length > MAX_LENGTH || in.getInt(0) != bytes.length) {
+            throw new Malformed("impossible block length");
+        }
+        if (in.getInt(4) != Envelope.checksum(bytes, 4, bytes.length)) {
+            throw new Malformed("checksum mismatch");
+        }
+        int summary = in.getInt(12);
+        if (bytes[8] < DATA || bytes[8] > MARK || summary < 0 || summary > bytes.length - HEADER) {
+            throw new Malformed("impossible block header");
+        }
+        return new Block(bytes);
+    }
+
+    static Block of(int kind, int flags, long commitMicros, Encoder summary, byte[] payload, int offset, int length) {
+        ByteBuffer out = ByteBuffer.allocate(HEADER + summary.size() + length);
+        if (out.capacity() > MAX_LENGTH) {
+            throw new Malformed("a block of " + out.capacity() + " bytes is over the limit of " + MAX_LENGTH);
+        }
+        out.putInt(out.capacity()).putInt(0).put((byte) kind).put((byte) flags).putShort((short) 0);
+        out.putInt(summary.size()).putLong(commitMicros);
+        out.put(summary.array(), 0, summary.size()).put(payload, offset, length);
+        out.putInt(4, Envelope.checksum(out.array(), 4, out.capacity()));
+        return new Block(out.array());
+    }
+
+    static Block defining(int tableId, TableDefinition table) {
+        TableName name = table.name();
+        Encoder out = new Encoder().string(name.catalog()).string(name.schema()).string(name.table());
+        out.string(table.engine()).varint(table.columns().size());
+        for (Column column : table.columns()) {
+            out.string(column.name()).u8(column.kind().code()).string(column.nativeType());
+            out.varint(column.length() + 1L).varint(column.scale() + 1L);
+            out.u8((column.key() ? 1 : 0) | (column.logged() ? 0 : 2));
+        }
+        return of(DEFINITION, 0, 0, new Encoder().varint(tableId), out.array(), 0, out.size());
+    }
+
+    /** Whether this block binds {@link #tableId} to {@link #definition} for the data blocks after it. */
+    public boolean isDefinition() {
+        return kind() == DEFINITION;
+    }
+
+    public int tableId() {
+        return summary().count();
+    }
+
+    public TableDefinition definition() {
+        Decoder in = payload();
+        TableName name = new TableName(in.string(), in.string(), in.string());
+        String engine = in.string();
+        List<Column> columns = new ArrayList<>();
+        for (int left = in.count(); left > 0; left--) {
+            String column = in.string();
+            DataKind kind = DataKind.of(in.u8());
+            String type = in.string();
+            int length = (int) (in.varint() - 1);
+            int scale = (int) (in.varint() - 1);
+            int flags = in.u8();
+            columns.add(new Column(column, kind, type, length, scale, (flags & 1) != 0, (flags & 2) == 0));
+        }
+        return new TableDefinition(name, engine, columns);
+    }
+
+    /** The tables that a data block's records belong to. */
+    public List<Tally> tallies() {
+        List<Tally> tallies = new ArrayList<>();
+        for (Decoder in = summary(); in.hasMore(); ) {
+            tallies.add(new Tally(in.count(), in.count(), in.count(), in.count(), in.count()));
+        }
+        return tallies;
+    }
+
+    /** When the last transaction in a data block committed at its source, in microseconds since 1970 UTC. */
+    public long commitMicros() {
+        return ByteBuffer.wrap(bytes).getLong(16);
+    }
+
+    public boolean endsInsideTransaction() {
+        return has(OPEN);
+    }
+
+    /** Whether the payload is a part of one large record. */
+    public boolean isFragment() {
+        return has(CONTINUES | CONTINUED);
+    }
+
+    /** Whether the payload goes on with a record that an earlier block began, and that was counted there. */
+    public boolean isContinuation() {
+        return has(CONTINUED);
+    }
+
+    /** The whole block. Not a copy. */
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int length() {
+        return bytes.length;
+    }
+
+    int kind() {
+        return bytes[8];
+    }
+
+    int flags() {
+        return bytes[9];
+    }
+
+    boolean has(int anyOf) {
+        return (flags() & anyOf) != 0;
+    }
+
+    int payloadStart() {
+        return HEADER + ByteBuffer.wrap(bytes).getInt(12);
+    }
+
+    Decoder summary() {
+        return new Decoder(bytes, HEADER, payloadStart());
+    }
+
+    Decoder payload() {
+        if (bytes[10] != 0 || bytes[11] != 0) {
+            throw new Malformed("the block is compressed or encrypted (methods " + bytes[10] + " and " + bytes[11]
+                    + "), which needs a newer release of Trestle");
+        }
+        return new Decoder(bytes, payloadStart(), bytes.length);
+    }
+}

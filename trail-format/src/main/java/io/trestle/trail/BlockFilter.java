@@ -1,0 +1,57 @@
+package io.trestle.trail;
+
+import io.trestle.model.Operation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Takes changes out of data blocks without decoding rows. Transaction boundaries stay, so no state is needed. */
+public final class BlockFilter {
+    /** Which changes stay. */
+    @FunctionalInterface
+    public interface Rule {
+        boolean keeps(int tableId, Operation operation);
+    }
+
+    private BlockFilter() {}
+
+    /** The same block if all of it stays, null if nothing does, otherwise a new one. */
+    public static @Nullable Block apply(Block block, Rule rule) {
+        List<Block.Tally> tallies = block.tallies();
+        if (tallies.stream().allMatch(tally -> keepsAll(tally, rule))) {
+            return block;
+        }
+        if (block.isFragment()) {
+            return null;
+        }
+        Encoder kept = new Encoder(block.length());
+        Summary summary = new Summary();
+        Map<Integer, Integer> slots = new HashMap<>();
+        for (Decoder in = block.payload(); in.hasMore(); ) {
+            int start = in.position();
+            int type = in.u8();
+            int body = in.skip(in.count());
+            if (Records.isChange(type)) {
+                int tableId = new Decoder(in.array(), body, in.position()).count();
+                if (!rule.keeps(tableId, Records.operation(type))) {
+                    continue;
+                }
+                summary.count(slots.computeIfAbsent(tableId, summary::add), type);
+            }
+            kept.raw(in.array(), start, in.position() - start);
+        }
+        return kept.size() == 0
+                ? null
+                : Block.of(
+                        Block.DATA, block.flags(), block.commitMicros(), summary.take(), kept.array(), 0, kept.size());
+    }
+
+    private static boolean keepsAll(Block.Tally tally, Rule rule) {
+        int table = tally.tableId();
+        return (tally.inserts() == 0 || rule.keeps(table, Operation.INSERT))
+                && (tally.updates() == 0 || rule.keeps(table, Operation.UPDATE))
+                && (tally.deletes() == 0 || rule.keeps(table, Operation.DELETE))
+                && (tally.truncates() == 0 || rule.keeps(table, Operation.TRUNCATE));
+    }
+}

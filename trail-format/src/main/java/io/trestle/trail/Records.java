@@ -1,0 +1,125 @@
+package io.trestle.trail;
+
+import io.trestle.model.Event;
+import io.trestle.model.Operation;
+import io.trestle.model.Row;
+import io.trestle.model.TableDefinition;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The records in a data block's payload: a type byte, the body's length as a varint, the body. */
+final class Records {
+    static final int BEGIN = 1;
+    static final int COMMIT = 2;
+    static final int ABANDON = 3;
+    static final int INSERT = 4;
+    static final int UPDATE = 5;
+    static final int DELETE = 6;
+    static final int TRUNCATE = 7;
+
+    /** A reader passes over a type from here up that it does not know; any other unknown type stops it. */
+    static final int FIRST_OPTIONAL = 128;
+
+    /** The limit on a record's body, a little under the longest array that Java allows. */
+    static final int MAX_BODY = 2_000_000_000;
+
+    private static final int BEFORE = 1;
+    private static final int AFTER = 2;
+    private static final int TOKENS = 4;
+
+    private Records() {}
+
+    static boolean isChange(int type) {
+        return type >= INSERT && type <= TRUNCATE;
+    }
+
+    static int type(Operation operation) {
+        return switch (operation) {
+            case INSERT -> INSERT;
+            case UPDATE -> UPDATE;
+            case DELETE -> DELETE;
+            case TRUNCATE -> TRUNCATE;
+        };
+    }
+
+    static Operation operation(int type) {
+        return switch (type) {
+            case INSERT -> Operation.INSERT;
+            case UPDATE -> Operation.UPDATE;
+            case DELETE -> Operation.DELETE;
+            default -> Operation.TRUNCATE;
+        };
+    }
+
+    static void writeBegin(Encoder body, Event.Begin begin) {
+        body.string(begin.origin()).string(begin.position()).i64(begin.commitMicros());
+        body.string(begin.id()).map(begin.tokens());
+    }
+
+    static Event.Begin readBegin(Decoder body) {
+        return new Event.Begin(body.string(), body.string(), body.i64(), body.string(), body.map());
+    }
+
+    /** The length of the body that {@link #writeChange} writes. */
+    static long changeLength(int tableId, Event.Change change) {
+        int tokens = change.tokens().isEmpty()
+                ? 0
+                : new Encoder().map(change.tokens()).size();
+        return Encoder.varintSize(tableId) + 1 + imageLength(change.before()) + imageLength(change.after()) + tokens;
+    }
+
+    static void writeChange(Encoder body, int tableId, Event.Change change) {
+        boolean tokens = !change.tokens().isEmpty();
+        body.varint(tableId);
+        body.u8((change.before() == null ? 0 : BEFORE) | (change.after() == null ? 0 : AFTER) | (tokens ? TOKENS : 0));
+        writeImage(body, change.before(), change.table());
+        writeImage(body, change.after(), change.table());
+        if (tokens) {
+            body.map(change.tokens());
+        }
+    }
+
+    static Event.Change readChange(int type, Decoder body, IntFunction<TableDefinition> tables) {
+        TableDefinition table = tables.apply(body.count());
+        int parts = body.u8();
+        Row before = (parts & BEFORE) == 0 ? null : readImage(body, table);
+        Row after = (parts & AFTER) == 0 ? null : readImage(body, table);
+        return new Event.Change(operation(type), table, before, after, (parts & TOKENS) == 0 ? Map.of() : body.map());
+    }
+
+    private static long imageLength(@Nullable Row row) {
+        long length = 0;
+        for (int column = 0; row != null && column < row.size(); column++) {
+            length += Encoder.varintSize(row.length(column) - Row.ABSENT) + Math.max(0, row.length(column));
+        }
+        return length;
+    }
+
+    /** Each column is a varint, 0 for absent, 1 for NULL and otherwise the length plus 2, then the value. */
+    private static void writeImage(Encoder body, @Nullable Row row, TableDefinition table) {
+        if (row == null) {
+            return;
+        }
+        if (row.size() != table.columns().size()) {
+            throw new IllegalArgumentException("a row of " + row.size() + " columns does not fit " + table.name());
+        }
+        for (int column = 0; column < row.size(); column++) {
+            int length = row.length(column);
+            body.varint(length - Row.ABSENT);
+            if (length > 0) {
+                body.raw(row.bytes(), row.offset(column), length);
+            }
+        }
+    }
+
+    private static Row readImage(Decoder body, TableDefinition table) {
+        int[] bounds = new int[2 * table.columns().size()];
+        for (int i = 0; i < bounds.length; i += 2) {
+            int length = body.count() + Row.ABSENT;
+            bounds[i] = body.skip(Math.max(0, length));
+            bounds[i + 1] = length;
+        }
+        return new Row(body.array(), bounds);
+    }
+}

@@ -1,0 +1,193 @@
+package io.trestle.trail;
+
+import io.trestle.model.Event;
+import io.trestle.model.TableDefinition;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a trail as events, from the start of a file or from a position between two transactions. The end of what is
+ * published may come inside a transaction. For as long as a table's definition stays equal, changes carry the same
+ * instance. Not thread-safe.
+ */
+public final class TrailReader implements AutoCloseable {
+    private final Trail trail;
+    private final TrailPosition start;
+    private final BlockReader blocks;
+    private final Map<Integer, TableDefinition> tables = new HashMap<>();
+    private final IntFunction<TableDefinition> lookup = this::table;
+
+    private Decoder records = new Decoder(new byte[0]);
+    private TrailPosition block;
+    private int recordOffset;
+    private @Nullable Encoder fragments;
+    private TrailPosition firstFragment;
+    private boolean reassembled;
+    private boolean open;
+    private boolean begun;
+    private long bytesRead;
+
+    public TrailReader(Trail trail, TrailPosition start) {
+        this.trail = trail;
+        this.start = start;
+        blocks = new BlockReader(trail, start, true);
+        block = start;
+        firstFragment = start;
+    }
+
+    /** The next event, or null if all that is published has been read. */
+    public @Nullable Event next() {
+        try {
+            while (records.hasMore() || nextBlock()) {
+                Event event = nextRecord();
+                if (event != null) {
+                    return event;
+                }
+            }
+            return null;
+        } catch (IllegalArgumentException e) {
+            TrailPosition at = eventPosition();
+            throw trail.damaged(at.sequence(), at.rba(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Where the last event begins. At a {@code Begin}, a new reader may start here. */
+    public TrailPosition eventPosition() {
+        return reassembled ? firstFragment : inBlock(recordOffset);
+    }
+
+    /** Where the last event ends. After an {@code End}, a new reader may start here. */
+    public TrailPosition position() {
+        return reassembled ? blocks.position() : inBlock(records.position());
+    }
+
+    /** The bytes of all data blocks read so far: the memory that keeping every row would hold. */
+    public long bytesRead() {
+        return bytesRead;
+    }
+
+    @Override
+    public void close() {
+        blocks.close();
+    }
+
+    private TrailPosition inBlock(int offset) {
+        return new TrailPosition(block.trail(), block.sequence(), block.rba() + offset);
+    }
+
+    private @Nullable Event nextRecord() {
+        recordOffset = records.position();
+        int type = records.u8();
+        int from = records.skip(records.count());
+        Decoder body = new Decoder(records.array(), from, records.position());
+        if (type == Records.BEGIN) {
+            if (open) {
+                throw new Malformed("a transaction begins inside another");
+            }
+            open = true;
+            begun = true;
+            return Records.readBegin(body);
+        }
+        if (type >= Records.FIRST_OPTIONAL || (type == Records.ABANDON && !open)) {
+            return null;
+        }
+        if (type < Records.BEGIN || type > Records.TRUNCATE) {
+            throw new Malformed("record type " + type + " needs a newer release of Trestle");
+        }
+        if (!open) {
+            refuseUnlessLeading();
+            return null;
+        }
+        if (Records.isChange(type)) {
+            return Records.readChange(type, body, lookup);
+        }
+        open = false;
+        return type == Records.COMMIT ? Event.End.COMMIT : Event.End.ABANDON;
+    }
+
+    /** Only a reader told to start at a file passes over the rest of a transaction that began before it. */
+    private void refuseUnlessLeading() {
+        if (begun) {
+            throw new Malformed("a record lies outside any transaction");
+        }
+        if (start.rba() != 0) {
+            throw blocks.noBoundary();
+        }
+    }
+
+    private boolean nextBlock() {
+        for (Block next = blocks.next(); next != null; next = blocks.next()) {
+            if (next.isDefinition()) {
+                TableDefinition definition = next.definition();
+                tables.merge(next.tableId(), definition, (old, fresh) -> old.equals(fresh) ? old : fresh);
+                continue;
+            }
+            block = blocks.blockStart();
+            bytesRead += next.length();
+            recordOffset = 0;
+            reassembled = false;
+            if (next.isFragment()) {
+                reassemble(next);
+            } else {
+                // A record that was being put together was cut off by its writer's crash.
+                fragments = null;
+                records = next.payload();
+                skipToStart();
+            }
+            if (records.hasMore()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void skipToStart() {
+        if (block.isBefore(start)) {
+            long offset = start.rba() - block.rba();
+            while (records.position() < offset) {
+                records.u8();
+                records.skip(records.count());
+            }
+            if (records.position() != offset) {
+                throw blocks.noBoundary();
+            }
+        }
+    }
+
+    private void reassemble(Block fragment) {
+        Decoder part = fragment.payload();
+        int from = part.position();
+        if (!open) {
+            refuseUnlessLeading();
+            return;
+        }
+        if (!fragment.isContinuation()) {
+            part.u8();
+            int length = part.count();
+            if (length > Records.MAX_BODY) {
+                throw new Malformed("impossible record length");
+            }
+            fragments = new Encoder(part.position() - from + length);
+            firstFragment = inBlock(from);
+        }
+        if (fragments == null) {
+            throw new Malformed("a record goes on that never began");
+        }
+        fragments.raw(fragment.bytes(), from, fragment.length() - from);
+        if (!fragment.has(Block.CONTINUES)) {
+            records = new Decoder(fragments.array(), 0, fragments.size());
+            reassembled = true;
+            fragments = null;
+        }
+    }
+
+    private TableDefinition table(int id) {
+        TableDefinition table = tables.get(id);
+        if (table == null) {
+            throw new Malformed("a change has no table definition");
+        }
+        return table;
+    }
+}
