@@ -1,0 +1,84 @@
+package io.trestle.runtime;
+
+import io.trestle.trail.Checkpoint;
+import io.trestle.trail.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The Extract and Replicat groups of a home, each a checkpoint file in {@code dirchk}. Names are in upper case. Only
+ * the holder of a group's {@link ProcessFiles#claim claim} may save or delete it.
+ */
+public final class Groups {
+    /** The setting that holds ADD REPLICAT's checkpoint table. */
+    public static final String CHECKPOINTTABLE = "CHECKPOINTTABLE";
+
+    /** The setting that is present when ADD REPLICAT said NODBCHECKPOINT. */
+    public static final String NODBCHECKPOINT = "NODBCHECKPOINT";
+
+    /** The setting that holds a new random value whenever ADD or ALTER names a trail position to start from. */
+    public static final String REPOSITIONED = "REPOSITIONED";
+
+    /** The setting that holds, one to a line, the tables of ALTER EXTRACT ... ACCEPTGAP, until Extract next starts. */
+    public static final String ACCEPTGAP = "ACCEPTGAP";
+
+    /** The setting that is present while an Extract has yet to start after ADD or ALTER ... BEGIN NOW. */
+    public static final String BEGIN = "BEGIN";
+
+    private static final String EXTRACT = ".cpe";
+    private static final String REPLICAT = ".cpr";
+
+    private final Path folder;
+
+    public Groups(Home home) {
+        folder = home.resolve("dirchk");
+    }
+
+    /** In alphabetical order. */
+    public List<String> names() {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> name.endsWith(EXTRACT) || name.endsWith(REPLICAT))
+                    .map(name -> name.substring(0, name.lastIndexOf('.')))
+                    .sorted()
+                    .toList();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        } catch (IOException e) {
+            throw Disk.failure("list", folder, e);
+        }
+    }
+
+    public boolean exists(String group) {
+        return files(group).anyMatch(Files::exists);
+    }
+
+    public Optional<Checkpoint> find(String group) {
+        return files(group).filter(Files::exists).findFirst().map(Checkpoint::read);
+    }
+
+    public void save(Checkpoint checkpoint) {
+        String ending = checkpoint.kind() == Checkpoint.Kind.REPLICAT ? REPLICAT : EXTRACT;
+        checkpoint.write(Disk.REAL, folder.resolve(checkpoint.group() + ending));
+    }
+
+    /** Works on a damaged checkpoint too. */
+    public void delete(String group) {
+        for (Path file : files(group).toList()) {
+            try {
+                Files.deleteIfExists(file);
+            } catch (IOException e) {
+                throw Disk.failure("delete", file, e);
+            }
+        }
+    }
+
+    private Stream<Path> files(String group) {
+        return Stream.of(folder.resolve(group + EXTRACT), folder.resolve(group + REPLICAT));
+    }
+}

@@ -1,0 +1,88 @@
+package io.trestle.runtime;
+
+import io.trestle.model.Operation;
+import io.trestle.model.TableName;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Predicate;
+
+/** What a group has delivered since it started, in the layout of STATS. Thread-safe. */
+public final class Statistics {
+    private static final List<String> LABELS = List.of("inserts", "updates", "deletes", "truncates");
+
+    /** The counts of one table on its way to one place. Keep it: looking it up is slower than counting. */
+    public static final class Counter {
+        private final AtomicLongArray counts = new AtomicLongArray(LABELS.size());
+
+        /** Count a change once it is safely delivered, so that a retry is not counted twice. */
+        public void add(Operation operation, long changes) {
+            counts.addAndGet(slot(operation), changes);
+        }
+    }
+
+    private record Route(String trail, TableName source, TableName target) {}
+
+    private final String verb;
+    private final long since = Micros.now();
+    private final Map<Route, Counter> counters = new ConcurrentHashMap<>();
+
+    Statistics(String verb) {
+        this.verb = verb;
+    }
+
+    /** @param trail the output trail, or empty for a Replicat */
+    public Counter counter(String trail, TableName source, TableName target) {
+        return counters.computeIfAbsent(new Route(trail, source, target), route -> new Counter());
+    }
+
+    String report(Predicate<TableName> wanted) {
+        List<Map.Entry<Route, Counter>> rows = counters.entrySet().stream()
+                .filter(row -> wanted.test(row.getKey().source())
+                        || wanted.test(row.getKey().target()))
+                .sorted(Comparator.comparing(row -> row.getKey().toString()))
+                .toList();
+        if (rows.isEmpty()) {
+            return "No active " + (verb.equals("Replicating") ? "replication" : "extraction") + " maps.\n";
+        }
+        StringBuilder out = new StringBuilder("Start of Statistics at " + Micros.format(Micros.now()) + ".\n\n");
+        String trail = "";
+        for (Map.Entry<Route, Counter> row : rows) {
+            Route route = row.getKey();
+            if (!route.trail().equals(trail)) {
+                trail = route.trail();
+                out.append("Output to ").append(trail).append(":\n\n");
+            }
+            out.append(verb + " from " + route.source() + " to " + route.target() + ":\n\n");
+            out.append("*** Total statistics since ")
+                    .append(Micros.format(since))
+                    .append(" ***\n");
+            long total = 0;
+            for (Operation operation : Operation.values()) {
+                long count = row.getValue().counts.get(slot(operation));
+                total += count;
+                if (operation != Operation.TRUNCATE || count > 0) {
+                    out.append(line(LABELS.get(slot(operation)), count));
+                }
+            }
+            out.append(line("discards", 0)).append(line("operations", total)).append('\n');
+        }
+        return out.append("End of Statistics.\n").toString();
+    }
+
+    private static int slot(Operation operation) {
+        return switch (operation) {
+            case INSERT -> 0;
+            case UPDATE -> 1;
+            case DELETE -> 2;
+            case TRUNCATE -> 3;
+        };
+    }
+
+    private static String line(String label, long count) {
+        return String.format(Locale.ROOT, "        Total %-20s %20d.00%n", label, count);
+    }
+}
