@@ -83,7 +83,7 @@ public final class Logs {
     }
 
     /** One write to a file opened for appending, so that processes never mix lines and the file may be rotated. */
-    private static void append(Path file, String line) {
+    static void append(Path file, String line) {
         try {
             if (!Files.exists(file)) {
                 Disk.openPrivate(file).close();

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * as long as it holds its lock, so nothing depends on who started it, and no stale process id is ever trusted.
  */
 public record ProcessFiles(Home home, String name) {
+    /** The Manager's name. */
+    public static final String MANAGER = "MGR";
+
     // The status is overwritten in place at a fixed length, so that a full disk can still be reported.
     private static final int STATUS_LENGTH = 4096;
 
@@ -31,12 +34,7 @@ public record ProcessFiles(Home home, String name) {
 
     public ProcessStatus status() {
         boolean aliveBefore = ExclusiveLock.isHeld(file("alive"));
-        String[] lines = read("status").split("\n", 2);
-        State said = Arrays.stream(State.values())
-                .filter(state -> state.name().equals(lines[0]))
-                .findFirst()
-                .orElse(State.STOPPED);
-        ProcessStatus status = new ProcessStatus(said, lines.length > 1 ? lines[1] : "");
+        ProcessStatus status = said();
         if (aliveBefore || ExclusiveLock.isHeld(file("alive"))) {
             // A process that has said its last word counts as running until it has let go.
             return status.isAlive() ? status : new ProcessStatus(State.RUNNING, "");
@@ -48,8 +46,26 @@ public record ProcessFiles(Home home, String name) {
 
     /** The running process, if there is one. */
     public Optional<ProcessHandle> process() {
-        String pid = ExclusiveLock.isHeld(file("alive")) ? read("pid") : "";
-        return pid.isEmpty() ? Optional.empty() : ProcessHandle.of(Long.parseLong(pid));
+        long pid = ExclusiveLock.isHeld(file("alive")) ? pid() : 0;
+        return pid == 0 ? Optional.empty() : ProcessHandle.of(pid);
+    }
+
+    /** When the process was last started, in microseconds since 1970; 0 if never. */
+    public long startedMicros() {
+        return file("pid").toFile().lastModified() * 1000;
+    }
+
+    /** Notes that an operator wants the process down: nothing restarts it until {@link #release}. */
+    public void hold() {
+        overwrite("held", new byte[0]);
+    }
+
+    public void release() {
+        remove("held");
+    }
+
+    public boolean isHeld() {
+        return Files.exists(file("held"));
     }
 
     /** Only the holder of the {@link #claim} may say how the process stands. */
@@ -60,28 +76,48 @@ public record ProcessFiles(Home home, String name) {
 
     /** Forgets a process that is not running. The lock files stay: another process may have them open. */
     public void delete() {
-        for (String ending : List.of("status", "pid", "sock")) {
-            try {
-                Files.deleteIfExists(file(ending));
-            } catch (IOException e) {
-                throw Disk.failure("delete", file(ending), e);
-            }
-        }
+        List.of("status", "pid", "sock", "held").forEach(this::remove);
     }
 
     /** Shows this JVM as the process until the lock is closed. The caller holds the claim. */
     ExclusiveLock showAlive() {
-        overwrite("pid", (ProcessHandle.current().pid() + "\n").getBytes(UTF_8));
+        // The id is blank meanwhile, so that whoever reads one knows that the status is from the same run.
+        overwrite("pid", "\n".getBytes(UTF_8));
         ExclusiveLock alive = ExclusiveLock.tryAcquire(file("alive"));
         if (alive == null) {
             throw new IllegalStateException(name + " is alive without its claim");
         }
         setStatus(State.STARTING, "");
+        overwrite("pid", (ProcessHandle.current().pid() + "\n").getBytes(UTF_8));
         return alive;
+    }
+
+    /** The process's last word, whether or not it still lives. */
+    ProcessStatus said() {
+        String[] lines = read("status").split("\n", 2);
+        State state = Arrays.stream(State.values())
+                .filter(known -> known.name().equals(lines[0]))
+                .findFirst()
+                .orElse(State.STOPPED);
+        return new ProcessStatus(state, lines.length > 1 ? lines[1] : "");
+    }
+
+    /** The id of the last process to run; 0 if there is none. */
+    long pid() {
+        String pid = read("pid");
+        return pid.isEmpty() ? 0 : Long.parseLong(pid);
     }
 
     Path file(String ending) {
         return home.resolve("dirpcs").resolve(name + "." + ending);
+    }
+
+    private void remove(String ending) {
+        try {
+            Files.deleteIfExists(file(ending));
+        } catch (IOException e) {
+            throw Disk.failure("delete", file(ending), e);
+        }
     }
 
     private String read(String ending) {

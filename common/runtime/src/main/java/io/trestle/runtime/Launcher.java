@@ -1,0 +1,167 @@
+package io.trestle.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.trestle.model.Abend;
+import io.trestle.runtime.ProcessStatus.State;
+import io.trestle.trail.ExclusiveLock;
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/** Starts a program in a JVM of its own, which outlives its starter and the starter's terminal. Thread-safe. */
+public final class Launcher {
+    /** How long {@link #start} waits for a process to pass its start-up checks. */
+    public static final Duration PATIENCE = Duration.ofMinutes(5);
+
+    private static final Duration POLL = Duration.ofMillis(10);
+    private static final int KEPT_OUTPUT = 2000;
+
+    // A session of its own where the system has the tool; elsewhere, deaf to the terminal. The process id stays.
+    private static final String DETACH =
+            "command -v setsid >/dev/null && exec setsid \"$@\"; trap '' HUP INT TSTP; exec \"$@\"";
+
+    private final Function<Program, List<String>> entryPoint;
+
+    /** Runs the jars that lie beside this one. */
+    public Launcher() {
+        this(program -> List.of("-jar", installedJar(program).toString()));
+    }
+
+    /** @param entryPoint the JVM's arguments that name a program's code */
+    public Launcher(Function<Program, List<String>> entryPoint) {
+        this.entryPoint = entryPoint;
+    }
+
+    /**
+     * Returns once the process runs, whoever started it, or throws why it does not. An operator's {@link
+     * ProcessFiles#hold hold} calls the start off.
+     *
+     * @param title what messages call the process
+     */
+    public ProcessStatus start(Program program, ProcessFiles files, String title, String... moreArguments) {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        Child child = null;
+        while (System.nanoTime() - deadline < 0 && !Thread.currentThread().isInterrupted()) {
+            if (child == null) {
+                ProcessStatus status = files.status();
+                if (status.isAlive() && files.said().state() == State.RUNNING && files.pid() != 0) {
+                    return status;
+                }
+                child = status.isAlive() ? null : spawn(program, files, moreArguments);
+            } else if (child.process().isAlive()) {
+                // Until the process id is the child's, the status is that of an earlier run.
+                if (files.pid() != child.process().pid()) {
+                    if (files.isHeld()) {
+                        child.process().destroyForcibly();
+                        throw calledOff(title);
+                    }
+                } else if (files.said().state() == State.RUNNING) {
+                    return files.status();
+                }
+            } else if (child.process().exitValue() == Daemon.ALREADY_RUNNING) {
+                // Another starter came first, or GGSCI is altering the group.
+                child = null;
+            } else {
+                throw ended(files, title, child);
+            }
+            Threads.pause(POLL);
+        }
+        throw new Abend("PROC-010", title + " is still starting.", "watch it with INFO, and read its report.");
+    }
+
+    private record Child(Process process, CompletableFuture<String> output) {}
+
+    private Child spawn(Program program, ProcessFiles files, String... moreArguments) {
+        List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", DETACH, "sh"));
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(program.javaOptions(System.getenv().getOrDefault("TRESTLE_JAVA_OPTS", "")));
+        command.addAll(entryPoint.apply(program));
+        command.addAll(List.of(files.home().root().toString(), files.name()));
+        command.addAll(List.of(moreArguments));
+        try {
+            // The JVM's own words come through a pipe, which works when the disk is full.
+            Process process = new ProcessBuilder(command)
+                    .directory(files.home().root().toFile())
+                    .redirectInput(new File("/dev/null"))
+                    .redirectErrorStream(true)
+                    .start();
+            Child child = new Child(process, new CompletableFuture<>());
+            Threads.start("output of " + files.name(), () -> child.output().complete(relay(process, files)));
+            return child;
+        } catch (IOException e) {
+            throw new Abend(
+                    "PROC-011",
+                    "cannot start a process for " + files.name() + ": " + e.getMessage() + ".",
+                    "check this host's free memory and its limit on processes.",
+                    e);
+        }
+    }
+
+    /** Copies what the JVM prints, such as a thread dump, to the report, and returns the start of it. */
+    private static String relay(Process process, ProcessFiles files) {
+        StringBuilder kept = new StringBuilder();
+        try (BufferedReader lines = process.inputReader(UTF_8)) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                Logs.append(files.home().report(files.name()), line + "\n");
+                if (kept.length() < KEPT_OUTPUT) {
+                    kept.append(line).append('\n');
+                }
+            }
+        } catch (IOException e) {
+            // The process has ended, and its exit code is reported with what was read.
+        }
+        return kept.toString().strip();
+    }
+
+    private static Abend ended(ProcessFiles files, String title, Child child) {
+        ProcessStatus said = files.pid() == child.process().pid() ? files.said() : null;
+        if (said != null && said.state() == State.ABENDED) {
+            return abended(title, said.detail());
+        }
+        if (files.isHeld() || (said != null && said.state() == State.STOPPED)) {
+            return calledOff(title);
+        }
+        String output =
+                child.output().completeOnTimeout("", 2, TimeUnit.SECONDS).join();
+        String why = "Its JVM ended with exit code " + child.process().exitValue()
+                + (output.isEmpty() ? "." : " and said:\n" + output);
+        Logs.appendEvent(files.home(), "ERROR", title, why);
+        try (ExclusiveLock claim = files.claim()) {
+            if (claim != null) {
+                files.setStatus(State.ABENDED, why);
+            }
+        } catch (Abend fullDisk) {
+            // The caller is told all the same.
+        }
+        return abended(title, why);
+    }
+
+    private static Abend abended(String title, String why) {
+        return new Abend("PROC-012", title + " abended.\n" + why, "");
+    }
+
+    private static Abend calledOff(String title) {
+        return new Abend("PROC-013", title + " was stopped while it started.", "");
+    }
+
+    private static Path installedJar(Program program) {
+        Path runtime = Path.of(URI.create(Launcher.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString()));
+        return runtime.resolveSibling(runtime.getFileName()
+                .toString()
+                .replace("runtime", program.name().toLowerCase(Locale.ROOT)));
+    }
+}

@@ -1,0 +1,31 @@
+package io.trestle.runtime;
+
+import io.trestle.trail.Checkpoint;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The long-running programs, each with the options of its JVM. */
+public enum Program {
+    EXTRACT("-Xms32m"),
+    PUMP("-Xms16m"),
+    REPLICAT("-Xms32m"),
+    COLLECTOR("-Xms16m"),
+    MANAGER("-Xms8m -XX:TieredStopAtLevel=1");
+
+    private static final String COMMON_OPTIONS = "-XX:+UseSerialGC -XX:-UsePerfData";
+
+    private final String options;
+
+    Program(String options) {
+        this.options = options;
+    }
+
+    public static Program of(Checkpoint.Kind kind) {
+        return valueOf(kind.name());
+    }
+
+    /** Ours, and then the operator's, which win. Like the JVM's own variables, they are split at white space. */
+    List<String> javaOptions(String operatorOptions) {
+        return new ArrayList<>(List.of((COMMON_OPTIONS + " " + options + " " + operatorOptions).split("\\s+")));
+    }
+}
