@@ -1,0 +1,145 @@
+package io.trestle.params;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Steps through tokens. Commas and newlines are passed over, except by the methods called raw. */
+final class Cursor {
+    private final List<Token> tokens;
+    private int at;
+
+    Cursor(List<Token> tokens) {
+        this.tokens = tokens;
+    }
+
+    @Nullable
+    Token peekRaw() {
+        return at < tokens.size() ? tokens.get(at) : null;
+    }
+
+    Token nextRaw() {
+        return tokens.get(at++);
+    }
+
+    boolean atRaw(Token.Kind kind) {
+        return at < tokens.size() && tokens.get(at).kind() == kind;
+    }
+
+    /** The token taken last, which is where a mistake is reported. */
+    Token last() {
+        return tokens.get(Math.max(0, at - 1));
+    }
+
+    @Nullable
+    Token peek() {
+        int index = significant();
+        return index < tokens.size() ? tokens.get(index) : null;
+    }
+
+    boolean hasNext() {
+        return peek() != null;
+    }
+
+    Token next() {
+        at = significant();
+        return nextRaw();
+    }
+
+    boolean accept(String keyword) {
+        Token token = peek();
+        boolean found = token != null && token.is(keyword);
+        if (found) {
+            next();
+        }
+        return found;
+    }
+
+    boolean skip(Token.Kind kind) {
+        Token token = peek();
+        boolean found = token != null && token.kind() == kind;
+        if (found) {
+            next();
+        }
+        return found;
+    }
+
+    /** Passes over one word or one parenthesized group. */
+    void skipValue(String owner) {
+        if (!skip(Token.Kind.OPEN)) {
+            word(owner, "a value");
+            return;
+        }
+        int depth = 1;
+        while (depth > 0) {
+            if (!hasNext()) {
+                throw Diagnostics.mistake(owner + " needs a closing parenthesis.", "");
+            }
+            Token.Kind kind = next().kind();
+            depth += kind == Token.Kind.OPEN ? 1 : kind == Token.Kind.CLOSE ? -1 : 0;
+        }
+    }
+
+    Token word(String owner, String what) {
+        if (!hasNext() || next().kind() != Token.Kind.WORD) {
+            throw Diagnostics.mistake(owner + " needs " + what + ".", "");
+        }
+        return last();
+    }
+
+    int number(String owner, int min, int max) {
+        String what = "a whole number from " + min + " to " + max;
+        int number = wholeNumber(word(owner, what).value());
+        if (number < min || number > max) {
+            throw Diagnostics.mistake(owner + " needs " + what + ", not " + last() + ".", "");
+        }
+        // Commas separate values, so 1,000 would otherwise be taken for 1.
+        if (atRaw(Token.Kind.COMMA)
+                && at + 1 < tokens.size()
+                && wholeNumber(tokens.get(at + 1).text()) >= 0) {
+            throw Diagnostics.mistake(owner + " takes one number.", "write it without commas.");
+        }
+        return number;
+    }
+
+    /** Returns -1 for anything but digits that fit an int. */
+    static int wholeNumber(String text) {
+        try {
+            return Math.max(-1, Integer.parseInt(text));
+        } catch (NumberFormatException e) {
+            return -1;
+        }
+    }
+
+    void end(String owner) {
+        if (hasNext()) {
+            throw Diagnostics.mistake(
+                    next() + " is not expected after " + owner + ".",
+                    "write one parameter to a line, and put a value that holds blanks in double quotes.");
+        }
+    }
+
+    /** Leaves the newline itself. */
+    List<Token> restOfLine() {
+        int from = at;
+        while (at < tokens.size() && !atRaw(Token.Kind.NEWLINE)) {
+            at++;
+        }
+        return tokens.subList(from, at);
+    }
+
+    List<Token> rest() {
+        int from = at;
+        at = tokens.size();
+        return tokens.subList(from, at);
+    }
+
+    private int significant() {
+        int index = at;
+        while (index < tokens.size()
+                && (tokens.get(index).kind() == Token.Kind.COMMA
+                        || tokens.get(index).kind() == Token.Kind.NEWLINE)) {
+            index++;
+        }
+        return index;
+    }
+}

@@ -1,0 +1,30 @@
+package io.trestle.params;
+
+import java.util.OptionalInt;
+
+/** Where a database is, in one of the forms that SOURCEDB, TARGETDB and USERID accept. */
+public sealed interface DatabaseAddress {
+    /** May hold a password, which {@link #toString} hides. */
+    record JdbcUrl(String url) implements DatabaseAddress {
+        @Override
+        public String toString() {
+            return Secrets.mask(url);
+        }
+    }
+
+    /** {@code db@host[:port]}. An IPv6 address is kept without its brackets. */
+    record OnHost(String database, String host, OptionalInt port) implements DatabaseAddress {
+        @Override
+        public String toString() {
+            return database + "@" + Hosts.bracketed(host) + (port.isPresent() ? ":" + port.getAsInt() : "");
+        }
+    }
+
+    /** The service of {@code USERID user@service}, or a bare name after SOURCEDB or TARGETDB. */
+    record Service(String name) implements DatabaseAddress {
+        @Override
+        public String toString() {
+            return Secrets.mask(name);
+        }
+    }
+}

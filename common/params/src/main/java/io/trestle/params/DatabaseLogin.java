@@ -1,0 +1,24 @@
+package io.trestle.params;
+
+import java.util.List;
+import java.util.Optional;
+
+/** How to reach a database. User and password are absent where the URL holds them or the server asks for none. */
+public record DatabaseLogin(DatabaseAddress address, Optional<String> user, Optional<String> password) {
+    /** Parses the tokens after DBLOGIN: {@code SOURCEDB ..., USERID ..., PASSWORD ...} in any order. Abends on a mistake. */
+    public static DatabaseLogin parse(List<Token> clause) {
+        LoginClause login = new LoginClause();
+        ParameterDefinition definition =
+                ParameterTable.find("USERID", FileKind.EXTRACT).orElseThrow();
+        login.readOptions(new Arguments(definition, "DBLOGIN", clause, new Diagnostics()));
+        return login.login()
+                .orElseThrow(() ->
+                        Diagnostics.mistake("no database is named.", "write SOURCEDB " + LoginClause.EXAMPLE + "."));
+    }
+
+    /** Without the password. */
+    @Override
+    public String toString() {
+        return address + user.map(name -> " as " + name).orElse("");
+    }
+}

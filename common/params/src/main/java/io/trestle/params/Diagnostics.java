@@ -1,0 +1,63 @@
+package io.trestle.params;
+
+import io.trestle.model.Abend;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Collects what is found while one file is read. */
+final class Diagnostics {
+    static final int MAX_ERRORS = 200;
+
+    private final Set<Diagnostic> found = new LinkedHashSet<>();
+    private final Set<String> notes = new HashSet<>();
+    private int errors;
+
+    /** A mistake in what the user wrote. Whoever catches it knows where it is. */
+    static Abend mistake(String message, String hint) {
+        return new Abend("PARAM-002", message, hint);
+    }
+
+    void error(Location location, Abend mistake) {
+        error(location, mistake.getMessage() + (mistake.hint().isEmpty() ? "" : " " + capitalized(mistake.hint())));
+    }
+
+    void error(Location location, String message) {
+        if (errors < MAX_ERRORS && found.add(new Diagnostic(Diagnostic.Severity.ERROR, location, message))) {
+            errors++;
+            if (errors == MAX_ERRORS) {
+                found.add(new Diagnostic(
+                        Diagnostic.Severity.ERROR,
+                        location,
+                        "errors after the first " + MAX_ERRORS + " are not shown."));
+            }
+        }
+    }
+
+    /** The same note is made once, where it first applies. */
+    void note(Location location, String message) {
+        if (notes.add(message)) {
+            found.add(new Diagnostic(Diagnostic.Severity.NOTE, location, message));
+        }
+    }
+
+    boolean hasErrors() {
+        return errors > 0;
+    }
+
+    /** By file and line. */
+    List<Diagnostic> sorted() {
+        List<Diagnostic> all = new ArrayList<>(found);
+        all.sort((a, b) -> {
+            int byFile = a.location().file().compareTo(b.location().file());
+            return byFile != 0 ? byFile : a.location().line() - b.location().line();
+        });
+        return all;
+    }
+
+    private static String capitalized(String text) {
+        return Character.toUpperCase(text.charAt(0)) + text.substring(1);
+    }
+}

@@ -1,0 +1,193 @@
+package io.trestle.params;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the file of an Extract or a Pump. */
+final class ExtractReader extends GroupReader {
+    private static final int MAX_MEGABYTES = 1_000_000;
+
+    private static final class Output {
+        final Location location;
+        final Optional<RemoteHost> remote;
+        final List<ExtractOutput.Table> tables = new ArrayList<>();
+        OptionalInt megabytes = OptionalInt.empty();
+
+        Output(Location location, Optional<RemoteHost> remote) {
+            this.location = location;
+            this.remote = remote;
+        }
+    }
+
+    private final Path home;
+    private final Map<String, Output> outputs = new LinkedHashMap<>();
+    private final Map<Path, String> localTrails = new HashMap<>();
+    private @Nullable Output current;
+    private @Nullable RemoteHost host;
+    private @Nullable Location unusedHost;
+    private @Nullable Location passThru;
+    private boolean getReplicates;
+    private boolean anyTable;
+
+    ExtractReader(Path home, Diagnostics diagnostics) {
+        super(FileKind.EXTRACT, diagnostics);
+        this.home = home.toAbsolutePath();
+    }
+
+    @Override
+    void accept(String name, Location location, Arguments arguments) {
+        switch (name) {
+            case "RMTHOST" -> {
+                noteUnusedHost();
+                host = remoteHost(arguments);
+                unusedHost = location;
+            }
+            case "EXTTRAIL", "RMTTRAIL" -> trail(name, location, arguments);
+            case "TABLE" -> table(location, arguments);
+            case "GETREPLICATES", "IGNOREREPLICATES" -> {
+                boolean get = name.equals("GETREPLICATES");
+                if (anyTable && get != getReplicates) {
+                    throw Diagnostics.mistake(
+                            name + " holds for the whole Extract in this release.",
+                            "move it above the first TABLE, or use two Extracts.");
+                }
+                getReplicates = get;
+            }
+            case "PASSTHRU" -> passThru = location;
+            case "NOPASSTHRU", "TRANLOGOPTIONS", "DBOPTIONS" -> arguments.end();
+            default -> acceptShared(name, location, arguments);
+        }
+    }
+
+    private static RemoteHost remoteHost(Arguments arguments) {
+        Cursor in = arguments.cursor();
+        Token written = in.word("RMTHOST", "a host");
+        if (written.is("MGRPORT")) {
+            throw Diagnostics.mistake("RMTHOST needs a host.", "");
+        }
+        String name = Hosts.parse(written.value());
+        int port = ManagerParameters.DEFAULT_PORT;
+        boolean compress = false;
+        OptionalInt level = OptionalInt.empty();
+        OptionalInt buffer = OptionalInt.empty();
+        Optional<Duration> timeout = Optional.empty();
+        for (String option = arguments.option(); option != null; option = arguments.option()) {
+            switch (option) {
+                case "MGRPORT" -> port = in.number(option, 1, Hosts.MAX_PORT);
+                case "COMPRESS" -> {
+                    compress = true;
+                    level = in.accept("LEVEL") ? OptionalInt.of(in.number("LEVEL", 1, 22)) : level;
+                }
+                case "TCPBUFSIZE" -> buffer = OptionalInt.of(in.number(option, 1000, 1 << 30));
+                case "TIMEOUT" -> timeout = Optional.of(Duration.ofSeconds(in.number(option, 1, 86_400)));
+                default -> throw Diagnostics.mistake(option + " must directly follow COMPRESS.", "");
+            }
+        }
+        return new RemoteHost(name, port, compress, level, buffer, timeout);
+    }
+
+    private void trail(String name, Location location, Arguments arguments) {
+        boolean isRemote = name.equals("RMTTRAIL");
+        Output output = new Output(location, Optional.ofNullable(isRemote ? host : null));
+        current = output;
+        unusedHost = isRemote ? null : unusedHost;
+        if (isRemote && !attempted("RMTHOST")) {
+            throw Diagnostics.mistake("RMTTRAIL needs an RMTHOST above it.", "");
+        }
+        String trail = TrailName.canonical(
+                arguments.cursor().word(name, "a trail, such as ./dirdat/lt").value());
+        String spelling =
+                isRemote ? null : localTrails.putIfAbsent(home.resolve(trail).normalize(), trail);
+        if (spelling != null && !spelling.equals(trail)) {
+            throw Diagnostics.mistake(trail + " is the same trail as " + spelling + ".", "spell it one way.");
+        }
+        Output earlier = outputs.putIfAbsent(trail, output);
+        if (earlier != null) {
+            if (!earlier.remote.equals(output.remote)) {
+                throw Diagnostics.mistake(
+                        trail + " is already declared at " + earlier.location + " with another host or other options.",
+                        "give each trail of an Extract its own name.");
+            }
+            output = earlier;
+            current = earlier;
+        }
+        while (arguments.option() != null) {
+            output.megabytes = OptionalInt.of(arguments.cursor().number("MEGABYTES", 1, MAX_MEGABYTES));
+        }
+    }
+
+    private void table(Location location, Arguments arguments) {
+        anyTable = true;
+        if (!attempted("EXTTRAIL", "RMTTRAIL", "EXTFILE", "RMTFILE", "RMTTASK")) {
+            diagnostics.error(
+                    location, "a TABLE feeds the trail above it, and there is none. Write EXTTRAIL or RMTTRAIL first.");
+        }
+        TablePattern pattern = pattern("TABLE", arguments.cursor());
+        Toggles toggles = togglesFor(pattern, location);
+        if (current != null) {
+            current.tables.add(new ExtractOutput.Table(pattern, toggles));
+        }
+    }
+
+    private void noteUnusedHost() {
+        if (unusedHost != null) {
+            diagnostics.note(unusedHost, "an RMTHOST with no RMTTRAIL below it has no effect.");
+        }
+    }
+
+    @Override
+    @Nullable
+    Parameters finish(Location file) {
+        String group = finishShared(file);
+        noteUnusedHost();
+        if (!attempted("EXTTRAIL", "RMTTRAIL", "TABLE")) {
+            diagnostics.error(
+                    file, "the Extract has no trail. Write EXTTRAIL or RMTTRAIL, and TABLE statements below it.");
+        }
+        boolean otherErrors = diagnostics.hasErrors();
+        TableSelection exclusions = selection(List.of());
+        List<ExtractOutput> finished = new ArrayList<>();
+        for (Map.Entry<String, Output> entry : outputs.entrySet()) {
+            Output output = entry.getValue();
+            if (output.tables.isEmpty() && !(otherErrors && attempted("TABLE"))) {
+                diagnostics.error(
+                        output.location,
+                        entry.getKey() + " would stay empty: no TABLE follows it. Each trail needs its own.");
+            }
+            List<TablePattern> includes = new ArrayList<>();
+            for (ExtractOutput.Table table : output.tables) {
+                includes.add(table.pattern());
+            }
+            TableSelection selection =
+                    new TableSelection(includes, exclusions.excludes(), exclusions.spareNamedTables());
+            finished.add(new ExtractOutput(entry.getKey(), output.megabytes, output.remote, output.tables, selection));
+        }
+        if (finished.size() > 1 && !exclusions.excludes().isEmpty()) {
+            diagnostics.note(file, "TABLEEXCLUDE applies to every trail of this Extract, wherever it is written.");
+        }
+        return group == null ? null : new ExtractParameters(group, login(), finished, getReplicates);
+    }
+
+    @Override
+    List<Diagnostic> logExtractErrors(Location file) {
+        Diagnostics found = new Diagnostics();
+        if (login().isEmpty() && !attempted("SOURCEDB", "USERIDALIAS")) {
+            found.error(
+                    file, "an Extract that reads a log needs a database. Write SOURCEDB " + LoginClause.EXAMPLE + ".");
+        }
+        if (passThru != null) {
+            found.error(
+                    passThru,
+                    "PASSTHRU is for a Pump, and this Extract reads a database's log. Remove it, or add the group with EXTTRAILSOURCE.");
+        }
+        return found.sorted();
+    }
+}

@@ -1,0 +1,61 @@
+package io.trestle.params;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Every parameter that Trestle knows. Parsing, checking, HELP, completion and the reference page all read this. */
+public final class ParameterTable {
+    private static final Map<String, List<ParameterDefinition>> BY_NAME = new LinkedHashMap<>();
+
+    static {
+        List<ParameterDefinition> all = ImplementedParameters.definitions();
+        all.addAll(OtherParameters.definitions());
+        for (ParameterDefinition definition : all) {
+            List<ParameterDefinition> same = new ArrayList<>(BY_NAME.getOrDefault(definition.name(), List.of()));
+            same.add(definition);
+            BY_NAME.put(definition.name(), List.copyOf(same));
+        }
+    }
+
+    private ParameterTable() {}
+
+    public static List<ParameterDefinition> all() {
+        return BY_NAME.values().stream().flatMap(List::stream).toList();
+    }
+
+    /** Each name once, for completion. */
+    public static List<String> names() {
+        return List.copyOf(BY_NAME.keySet());
+    }
+
+    /** The definitions of a name in any case: several if it differs between kinds of file, none if it is unknown. */
+    public static List<ParameterDefinition> named(String name) {
+        return BY_NAME.getOrDefault(name.toUpperCase(Locale.ROOT), List.of());
+    }
+
+    public static Optional<ParameterDefinition> find(String name, FileKind kind) {
+        for (ParameterDefinition definition : named(name)) {
+            if (definition.kinds().contains(kind)) {
+                return Optional.of(definition);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Kinds by their initials, such as {@code ER}. */
+    static Set<FileKind> kinds(String initials) {
+        Set<FileKind> kinds = EnumSet.noneOf(FileKind.class);
+        for (FileKind kind : FileKind.values()) {
+            if (initials.indexOf(kind.name().charAt(0)) >= 0) {
+                kinds.add(kind);
+            }
+        }
+        return Set.copyOf(kinds);
+    }
+}

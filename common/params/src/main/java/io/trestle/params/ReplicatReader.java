@@ -1,0 +1,132 @@
+package io.trestle.params;
+
+import io.trestle.model.Abend;
+import io.trestle.model.Operation;
+import io.trestle.model.TableName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the file of a Replicat. */
+final class ReplicatReader extends GroupReader {
+    /** Checks that compare statements pairwise are left to run time in a file that would need more than this. */
+    static final long MAX_COMPARISONS = 250_000;
+
+    private final List<MapStatement> maps = new ArrayList<>();
+    private boolean allowDuplicates;
+    private OptionalInt groupTransOps = OptionalInt.empty();
+    private boolean batchSql = true;
+    private boolean suppressTriggers = true;
+
+    ReplicatReader(Diagnostics diagnostics) {
+        super(FileKind.REPLICAT, diagnostics);
+    }
+
+    @Override
+    void accept(String name, Location location, Arguments arguments) {
+        switch (name) {
+            case "MAP" -> map(location, arguments);
+            case "ALLOWDUPTARGETMAP" -> allowDuplicates = true;
+            case "NOALLOWDUPTARGETMAP" -> allowDuplicates = false;
+            case "GROUPTRANSOPS" ->
+                groupTransOps = OptionalInt.of(arguments.cursor().number(name, 1, Integer.MAX_VALUE));
+            case "BATCHSQL" -> batchSql = true;
+            case "NOBATCHSQL" -> batchSql = false;
+            case "DBOPTIONS" -> {
+                for (String option = arguments.option(); option != null; option = arguments.option()) {
+                    suppressTriggers = option.equals("SUPPRESSTRIGGERS");
+                }
+            }
+            default -> acceptShared(name, location, arguments);
+        }
+    }
+
+    private void map(Location location, Arguments arguments) {
+        TablePattern source = pattern("MAP", arguments.cursor());
+        if (arguments.option() == null) {
+            throw Diagnostics.mistake("this MAP has no TARGET.", "write MAP " + source + ", TARGET schema.table;");
+        }
+        TablePattern target = pattern("TARGET", arguments.cursor());
+        if (target.schema().hasSingleWildcard() || target.table().hasSingleWildcard()) {
+            throw Diagnostics.mistake("a TARGET cannot hold the wildcard ?.", "use *, or \\? for a question mark.");
+        }
+        arguments.end();
+        if (target.table().isWild()
+                && !target.table().fill("").isEmpty()
+                && !source.table().fill("").isEmpty()) {
+            diagnostics.note(
+                    location,
+                    "the * in " + target + " stands for the whole name of the source table, not only"
+                            + " for the part that a wildcard matched.");
+        }
+        maps.add(new MapStatement(source, target, togglesFor(source, location), location));
+    }
+
+    @Override
+    @Nullable
+    Parameters finish(Location file) {
+        String group = finishShared(file);
+        DatabaseLogin login = login().orElse(null);
+        if (login == null && !(diagnostics.hasErrors() && attempted("TARGETDB", "SOURCEDB", "USERIDALIAS"))) {
+            diagnostics.error(file, "the Replicat has no database. Write TARGETDB " + LoginClause.EXAMPLE + ".");
+        }
+        if (!attempted("MAP")) {
+            diagnostics.error(
+                    file, "the Replicat has no MAP, so it would apply nothing. Write MAP schema.*, TARGET schema.*;");
+        }
+        List<TablePattern> sources = new ArrayList<>();
+        for (MapStatement map : maps) {
+            sources.add(map.source());
+        }
+        TableSelection selection = selection(sources);
+        checkOverlaps(selection);
+        return group == null || login == null
+                ? null
+                : new ReplicatParameters(
+                        group, login, maps, selection, allowDuplicates, groupTransOps, batchSql, suppressTriggers);
+    }
+
+    /** Tries an example of each MAP's source, so that what would abend at run time is found without a database. */
+    private void checkOverlaps(TableSelection selection) {
+        if ((long) maps.size() * (maps.size() + selection.excludes().size()) > MAX_COMPARISONS) {
+            return;
+        }
+        MapResolver resolver = new MapResolver(selection, allowDuplicates);
+        Set<TableName> tried = new HashSet<>();
+        for (int i = maps.size() - 1; i >= 0; i--) {
+            MapStatement map = maps.get(i);
+            TableName source = MapResolver.example(map.source());
+            if (!tried.add(source) || !selection.selectsThrough(map.source(), source)) {
+                continue;
+            }
+            try {
+                List<MapStatement> applicable = resolver.applicable(maps, source);
+                if (applicable.size()
+                        < maps.stream()
+                                .filter(other -> selection.selectsThrough(other.source(), source))
+                                .count()) {
+                    diagnostics.note(
+                            map.location(),
+                            "a MAP that names its source is used in place of a wildcard MAP"
+                                    + " with the same target, whichever comes first.");
+                }
+            } catch (Abend duplicate) {
+                diagnostics.error(map.location(), duplicate);
+            }
+        }
+        for (MapStatement map : maps) {
+            TableName source = MapResolver.example(map.source());
+            if (map.toggles().resolve(Operation.TRUNCATE, false) == Toggles.Action.ASK
+                    && selection.selectsThrough(map.source(), source)
+                    && resolver.isShared(maps, source, TargetName.of(map.target(), source))) {
+                diagnostics.note(
+                        map.location(),
+                        "several source tables can share a target in " + map.target()
+                                + ", so a TRUNCATE of one stops the Replicat. Write GETTRUNCATES or IGNORETRUNCATES above this line.");
+            }
+        }
+    }
+}
