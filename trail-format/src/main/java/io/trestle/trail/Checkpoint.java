@@ -83,6 +83,11 @@ public record Checkpoint(
         outputs = List.copyOf(outputs);
     }
 
+    /** Such as {@code REPLICAT REP1}. */
+    public String title() {
+        return kind.program() + " " + group;
+    }
+
     public Checkpoint withSettings(Map<String, String> changed) {
         return new Checkpoint(kind, group, incarnation, changed, input, outputs, updatedMicros, lagMicros);
     }

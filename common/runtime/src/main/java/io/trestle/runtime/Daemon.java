@@ -2,10 +2,13 @@ package io.trestle.runtime;
 
 import io.trestle.model.Abend;
 import io.trestle.model.Unavailable;
+import io.trestle.params.FileKind;
+import io.trestle.params.ParameterFile;
 import io.trestle.runtime.ProcessStatus.State;
 import io.trestle.trail.ExclusiveLock;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +22,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The life of one long-running process: its claim, report, status and command socket; stopping; waiting for what is
@@ -103,6 +108,16 @@ public final class Daemon {
     /** Such as {@code REPLICAT REP1}. */
     public String title() {
         return title;
+    }
+
+    /** Reads the process's parameter file, and copies it, without its secrets, and its notes to the report. */
+    public ParameterFile readParameters(FileKind kind) {
+        Path path = home().parameterFile(name());
+        ParameterFile file = ParameterFile.read(home().root(), path, kind).forGroup(name());
+        Logger report = LoggerFactory.getLogger(Daemon.class);
+        report.info("parameters from {}:\n{}", path, file.listing().stripTrailing());
+        file.notes().forEach(note -> report.info("{}", note));
+        return file;
     }
 
     /** Answers a command on the socket; the handler gets the words after the first. STOP is built in. */

@@ -1,6 +1,8 @@
 package io.trestle.runtime;
 
-import io.trestle.model.Abend;
+import io.trestle.params.FileKind;
+import io.trestle.params.ParameterFile;
+import io.trestle.params.TablePattern;
 import io.trestle.trail.Checkpoint;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,10 +33,11 @@ public final class Group {
     public Group(Daemon daemon) {
         this.daemon = daemon;
         groups = new Groups(daemon.home());
-        checkpoint = groups.find(daemon.name())
-                .orElseThrow(() -> new Abend("PROC-004", daemon.title() + " does not exist.", "ADD it in GGSCI."));
+        checkpoint = groups.require(daemon.name());
         statistics = new Statistics(checkpoint.kind() == Checkpoint.Kind.REPLICAT ? "Replicating" : "Extracting");
-        daemon.onCommand("STATS", words -> statistics.report(table -> true));
+        daemon.onCommand(
+                "STATS",
+                words -> statistics.report(TablePattern.parse(words.isEmpty() ? "*.*" : words.get(0))::matches));
         daemon.onCommand("LAG", words -> lag.report());
     }
 
@@ -44,6 +47,13 @@ public final class Group {
 
     public Home home() {
         return daemon.home();
+    }
+
+    /** See {@link Daemon#readParameters}. Call it once. */
+    public ParameterFile readParameters() {
+        ParameterFile file =
+                daemon.readParameters(FileKind.valueOf(checkpoint.kind().program()));
+        return checkpoint.kind() == Checkpoint.Kind.EXTRACT ? file.asLogExtract() : file;
     }
 
     public Statistics statistics() {

@@ -1,5 +1,6 @@
 package io.trestle.runtime;
 
+import io.trestle.model.Abend;
 import io.trestle.trail.Checkpoint;
 import io.trestle.trail.Disk;
 import java.io.IOException;
@@ -60,6 +61,24 @@ public final class Groups {
 
     public Optional<Checkpoint> find(String group) {
         return files(group).filter(Files::exists).findFirst().map(Checkpoint::read);
+    }
+
+    public Checkpoint require(String group) {
+        return find(group)
+                .orElseThrow(() -> new Abend(
+                        "PROC-004",
+                        "group " + group + " does not exist.",
+                        "INFO ALL lists the groups; ADD EXTRACT and ADD REPLICAT make them."));
+    }
+
+    /** Abends if any checkpoint can't be read. */
+    public List<Checkpoint> all() {
+        return names().stream().map(this::find).flatMap(Optional::stream).toList();
+    }
+
+    /** EXTRACT or REPLICAT. Works on a damaged checkpoint too. */
+    public String program(String group) {
+        return Files.exists(folder.resolve(group + REPLICAT)) ? "REPLICAT" : "EXTRACT";
     }
 
     public void save(Checkpoint checkpoint) {

@@ -34,6 +34,20 @@ public record Home(Path root) {
         return new Trail(resolve(name));
     }
 
+    /** The same value for every name of one trail, through whatever links its folder is reached. */
+    public Trail realTrail(String name) {
+        Trail trail = trail(name);
+        try {
+            return Files.isDirectory(trail.directory())
+                    ? new Trail(trail.directory()
+                            .toRealPath()
+                            .resolve(trail.prefix().getFileName()))
+                    : trail;
+        } catch (IOException e) {
+            throw Disk.failure("read", trail.directory(), e);
+        }
+    }
+
     /** A group's or the Manager's parameter file: in lower case, unless it exists under the upper-case name. */
     public Path parameterFile(String name) {
         Path lower = resolve("dirprm").resolve(name.toLowerCase(Locale.ROOT) + ".prm");
