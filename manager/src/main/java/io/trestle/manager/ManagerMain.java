@@ -1,0 +1,71 @@
+package io.trestle.manager;
+
+import io.trestle.model.Abend;
+import io.trestle.network.ManagerListener;
+import io.trestle.params.FileKind;
+import io.trestle.params.ManagerParameters;
+import io.trestle.runtime.Daemon;
+import io.trestle.runtime.Home;
+import io.trestle.runtime.Launcher;
+import io.trestle.runtime.Logs;
+import io.trestle.runtime.ProcessFiles;
+import io.trestle.runtime.Threads;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** The Manager process. It keeps nothing that a successor needs: how each group stands is in {@code dirpcs}. */
+public final class ManagerMain {
+    private static final Duration LOOK_INTERVAL = Duration.ofMillis(500);
+    private static final Duration AUTOSTART_WAIT = Duration.ofSeconds(20);
+
+    private ManagerMain() {}
+
+    public static void main(String[] args) {
+        new Daemon(new Home(Path.of(args[0])), "", ProcessFiles.MANAGER).runAndExit(ManagerMain::run);
+    }
+
+    private static void run(Daemon daemon) {
+        Home home = daemon.home();
+        ManagerParameters parameters = daemon.readParameters(FileKind.MANAGER).manager();
+        Starter starter = new Launcher()::start;
+        Supervisor supervisor =
+                new Supervisor(home, parameters, starter, task -> Threads.start("start", task), System::nanoTime);
+        TrailPurger purger = new TrailPurger(home, parameters, InstantSource.system());
+        try (ManagerListener listener = ManagerListener.open(
+                home,
+                parameters.bindAddress().orElse(null),
+                parameters.port(),
+                new CollectorFinder(home, parameters, starter)::port)) {
+            daemon.onCommand("PORT", words -> Integer.toString(listener.port()));
+            daemon.onCommand("START", words -> supervisor.start(words.get(0)).detail());
+            Logs.events().info("listening on port {}.", listener.port());
+            // A script's next command after START MANAGER then finds the groups up, unless one is slow.
+            CompletableFuture<Void> autoStarted = supervisor.autoStart();
+            autoStarted
+                    .completeOnTimeout(null, AUTOSTART_WAIT.toSeconds(), TimeUnit.SECONDS)
+                    .join();
+            daemon.running();
+            Threads.start("purge", () -> repeat(daemon, purger::step));
+            repeat(daemon, supervisor::step);
+        }
+    }
+
+    /** A folder that can't be read for a while is worth one warning, and not the Manager's life. */
+    private static void repeat(Daemon daemon, Runnable step) {
+        String warned = "";
+        do {
+            try {
+                step.run();
+                warned = "";
+            } catch (Abend e) {
+                if (!e.describe().equals(warned)) {
+                    warned = e.describe();
+                    Logs.events().warn(warned);
+                }
+            }
+        } while (!daemon.awaitStop(LOOK_INTERVAL));
+    }
+}
