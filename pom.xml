@@ -205,6 +205,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- The PostgreSQL driver's annotations, which the compiler warns of if it can't find them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>

@@ -1,0 +1,32 @@
+package io.trestle.database;
+
+import io.trestle.database.postgres.PostgresDatabase;
+import io.trestle.model.Abend;
+import io.trestle.params.DatabaseLogin;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.function.Consumer;
+
+/** A database that a login names. Its {@code toString} says which, without secrets. */
+public interface Database {
+    /** Connects to nothing yet. Abends if the address is malformed or of a kind that this release lacks. */
+    static Database of(DatabaseLogin login) {
+        return new PostgresDatabase(login);
+    }
+
+    /** A new connection in auto-commit mode, whose session reads and writes values as trails hold them. */
+    Connection connect();
+
+    /**
+     * Puts a failure into words, with no row value in them: {@code Unavailable} if it may pass by itself.
+     *
+     * @param doing what failed, to follow "cannot", such as "register EXT1"
+     */
+    Abend failure(String doing, SQLException cause);
+
+    /** A name as SQL text. */
+    String quote(String identifier);
+
+    /** Connects, for the commands that set a source up. They say what they did, a line at a time. */
+    SourceAdmin source(Consumer<String> say);
+}

@@ -1,0 +1,185 @@
+package io.trestle.database.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.trestle.database.Database;
+import io.trestle.database.SourceAdmin;
+import io.trestle.database.Sql;
+import io.trestle.database.postgres.source.PostgresSource;
+import io.trestle.model.Abend;
+import io.trestle.model.Unavailable;
+import io.trestle.params.DatabaseAddress;
+import io.trestle.params.DatabaseLogin;
+import io.trestle.params.Secrets;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javax.net.ssl.SSLHandshakeException;
+import org.postgresql.Driver;
+import org.postgresql.util.PSQLException;
+
+/** A PostgreSQL database, version 14 or later. */
+public final class PostgresDatabase implements Database {
+    private static final int OLDEST = 14;
+
+    /** Under these, a value's text is exact and means the same in every database. */
+    private static final String SESSION = """
+            SET DateStyle = 'ISO, YMD'; SET TimeZone = 'UTC'; SET IntervalStyle = 'postgres';
+            SET extra_float_digits = 3; SET bytea_output = 'hex'; SET lc_monetary = 'C'; SET xmloption = 'content';
+            SET array_nulls = on; SET standard_conforming_strings = on; SET search_path = pg_catalog, pg_temp;
+            SET statement_timeout = 0; SET idle_session_timeout = 0; SET idle_in_transaction_session_timeout = 0;
+            SET default_transaction_isolation = 'read committed'""";
+
+    /** Shutting down, starting up, out of connections, or a slot that a dying session still holds. */
+    private static final Set<String> PASSING = Set.of("57P01", "57P02", "57P03", "53300", "55006");
+
+    // The driver would log a malformed URL, password and all. Kept here because loggers are held weakly.
+    private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
+
+    private final String url;
+    private final String name;
+    private final Properties properties = new Properties();
+
+    public PostgresDatabase(DatabaseLogin login) {
+        DRIVER_LOG.setLevel(Level.OFF);
+        url = url(login.address());
+        login.user().ifPresent(user -> properties.setProperty("user", user));
+        login.password().ifPresent(password -> properties.setProperty("password", password));
+        properties.putAll(Map.of(
+                "ApplicationName", "trestle",
+                "tcpKeepAlive", "true",
+                "connectTimeout", "10",
+                "loginTimeout", "30",
+                "assumeMinServerVersion", "10",
+                "logServerErrorDetail", "false"));
+        Properties parsed = Driver.parseURL(url, properties);
+        if (parsed == null) {
+            throw unusable(login.address(), "is not a well-formed PostgreSQL URL");
+        }
+        name = Secrets.mask(parsed.getProperty("PGHOST") + ":" + parsed.getProperty("PGPORT") + "/"
+                + parsed.getProperty("PGDBNAME"));
+    }
+
+    @Override
+    public Connection connect() {
+        return connect(Map.of());
+    }
+
+    /** A connection that can stream the log. */
+    public Connection connectForReplication() {
+        return connect(Map.of("replication", "database", "preferQueryMode", "simple"));
+    }
+
+    /** Connects with further properties for the driver. */
+    public Connection connect(Map<String, String> more) {
+        Properties all = new Properties();
+        all.putAll(properties);
+        all.putAll(more);
+        Connection connection = null;
+        try {
+            connection = Objects.requireNonNull(new Driver().connect(url, all));
+            int version = connection.getMetaData().getDatabaseMajorVersion();
+            if (version < OLDEST) {
+                connection.close();
+                throw new Abend(
+                        "DB-002", this + " is PostgreSQL " + version + ".", "Trestle needs " + OLDEST + " or later.");
+            }
+            // One at a time, since a replication connection takes no more.
+            for (String setting : (SESSION + (version >= 17 ? "; SET transaction_timeout = 0" : "")).split(";")) {
+                Sql.run(connection, setting);
+            }
+            return connection;
+        } catch (SQLException e) {
+            if (connection != null) {
+                Sql.discard(connection);
+            }
+            throw failure("connect", e);
+        }
+    }
+
+    @Override
+    public Abend failure(String doing, SQLException cause) {
+        String state = Objects.requireNonNullElse(cause.getSQLState(), "");
+        String reason = reason(cause);
+        boolean lost = state.startsWith("08") && !state.equals("08004") && !state.equals("08P01");
+        boolean unwilling = cause.getCause() instanceof SSLHandshakeException && !isCutOff(cause.getCause());
+        if ((lost && !unwilling) || PASSING.contains(state) || (state.isEmpty() && isCutOff(cause))) {
+            return new Unavailable("DB-003", "database " + this + ": " + reason, cause);
+        }
+        return new Abend(
+                "DB-004",
+                "cannot " + doing + " (database " + this + "): " + reason
+                        + (state.isEmpty() ? "" : " [SQLSTATE " + state + "]"),
+                hint(state),
+                cause);
+    }
+
+    @Override
+    public String quote(String identifier) {
+        return '"' + identifier.replace("\"", "\"\"") + '"';
+    }
+
+    @Override
+    public SourceAdmin source(Consumer<String> say) {
+        return new PostgresSource(this, say);
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    /** The server's own sentence, without the detail that may quote a row. */
+    public static String reason(SQLException cause) {
+        String message = cause instanceof PSQLException server && server.getServerErrorMessage() != null
+                ? server.getServerErrorMessage().getMessage()
+                : cause.getMessage();
+        String first = String.valueOf(message).split("\\. ", 2)[0];
+        return cause.getCause() instanceof IOException io && io.getMessage() != null && !first.contains("refused")
+                ? first.replaceFirst("\\.$", "") + " (" + io.getMessage() + ")"
+                : first;
+    }
+
+    private static boolean isCutOff(Throwable failure) {
+        return failure.getCause() instanceof IOException;
+    }
+
+    private static String hint(String state) {
+        return switch (state) {
+            case "28P01", "08004" -> "correct USERID and PASSWORD.";
+            case "28000" -> "correct USERID, or allow this host and user in the server's pg_hba.conf.";
+            case "3D000" -> "correct the database's name.";
+            case "42501" -> "grant the privilege to this user; docs/postgresql.md lists what each role needs.";
+            case "53100" -> "free some space on the database's disk, then try again. Nothing is lost.";
+            case "53400" -> "raise the server's limit, or UNREGISTER an Extract that is no longer used.";
+            default -> "mend the cause in the database, then try again.";
+        };
+    }
+
+    private static String url(DatabaseAddress address) {
+        if (address instanceof DatabaseAddress.OnHost at) {
+            return "jdbc:postgresql://" + (at.host().contains(":") ? "[" + at.host() + "]" : at.host()) + ":"
+                    + at.port().orElse(5432) + "/" + URLEncoder.encode(at.database(), UTF_8);
+        }
+        if (address instanceof DatabaseAddress.JdbcUrl jdbc) {
+            if (jdbc.url().startsWith("jdbc:postgresql:")) {
+                return jdbc.url();
+            }
+            throw unusable(address, "is not a PostgreSQL database, the only kind that this release replicates");
+        }
+        throw unusable(address, "names no host");
+    }
+
+    private static Abend unusable(DatabaseAddress address, String why) {
+        return new Abend(
+                "DB-001", address + " " + why + ".", "write jdbc:postgresql://host:port/name, or name@host:port.");
+    }
+}

@@ -1,0 +1,102 @@
+package io.trestle.database.postgres.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.trestle.database.Sql;
+import io.trestle.database.postgres.Lsn;
+import io.trestle.model.Abend;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+
+/** The replication slots that hold a server's log for Extracts. */
+public final class Slots {
+    private static final int CREATE_TIMEOUT_SECONDS = 10;
+
+    /**
+     * @param here whether it belongs to the connection's database
+     * @param lost whether the server has given up the log that it needs
+     */
+    public record Slot(String database, boolean here, boolean lost, long confirmed) {}
+
+    private final Connection connection;
+
+    public Slots(Connection connection) {
+        this.connection = connection;
+    }
+
+    /** Slots are named server-wide, so the name also tells homes apart. */
+    static String name(String group, String homeId) {
+        String unique =
+                UUID.nameUUIDFromBytes((homeId + "/" + group).getBytes(UTF_8)).toString();
+        return "trestle_" + group.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_") + "_" + unique.substring(0, 8);
+    }
+
+    public Optional<Slot> find(String name) throws SQLException {
+        return Sql.list(
+                        connection,
+                        """
+                        SELECT database, database = current_database(), wal_status = 'lost' OR restart_lsn IS NULL,
+                               coalesce(confirmed_flush_lsn, '0/0')
+                        FROM pg_replication_slots WHERE slot_name = ?""",
+                        row -> new Slot(
+                                row.getString(1), row.getBoolean(2), row.getBoolean(3), Lsn.parse(row.getString(4))),
+                        name)
+                .stream()
+                .findFirst();
+    }
+
+    /** The server waits for the transactions that are open, and drops the half-made slot if the wait times out. */
+    void create(String name) throws SQLException {
+        try {
+            Sql.run(
+                    connection,
+                    "SELECT set_config('lock_timeout', ?, true), pg_create_logical_replication_slot(?, 'pgoutput')",
+                    CREATE_TIMEOUT_SECONDS + "s",
+                    name);
+        } catch (SQLException e) {
+            if (!"55P03".equals(e.getSQLState())) {
+                throw e;
+            }
+            throw new Abend(
+                    "PG-007",
+                    "slot " + name + " was not created: it waited " + CREATE_TIMEOUT_SECONDS
+                            + " s for open transactions to end. The oldest are:\n  "
+                            + String.join("\n  ", oldestTransactions()),
+                    "let them end, or end them, and run the command again. Nothing was left on the server.",
+                    e);
+        }
+    }
+
+    /** The session of an Extract that has just stopped may take a moment to let go. */
+    void drop(String name) throws SQLException {
+        String holder = "SELECT active_pid FROM pg_replication_slots WHERE slot_name = ? AND active";
+        for (int tries = 0; tries < 50 && !Sql.strings(connection, holder, name).isEmpty(); tries++) {
+            Sql.run(connection, "SELECT pg_sleep(0.1)");
+        }
+        Sql.run(connection, "SELECT pg_drop_replication_slot(?)", name);
+    }
+
+    List<String> describeAll() throws SQLException {
+        return Sql.strings(connection, """
+                SELECT format('%s: %s, holding %s of log', slot_name, CASE WHEN active THEN 'in use' ELSE 'idle' END,
+                              coalesce(pg_size_pretty(pg_current_wal_lsn() - restart_lsn), 'none'))
+                FROM pg_replication_slots WHERE slot_name LIKE 'trestle\\_%' AND database = current_database()
+                ORDER BY slot_name""");
+    }
+
+    private List<String> oldestTransactions() throws SQLException {
+        return Sql.strings(connection, """
+                SELECT what FROM (
+                    SELECT format('session %s of %s in database %s%s', pid, usename, datname,
+                                  ', ' || state || ' since ' || date_trunc('second', xact_start)), backend_xid
+                    FROM pg_stat_activity WHERE backend_xid IS NOT NULL
+                    UNION ALL
+                    SELECT format('prepared transaction %L in database %s', gid, database), transaction
+                    FROM pg_prepared_xacts) open(what, xid)
+                ORDER BY age(xid) DESC LIMIT 5""");
+    }
+}
