@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * One connection between two homes, used by one thread that may block. No frame passes until the other end is found to
  * be trusted. What has to be sent or taken is bounded by bytes.
  *
- * <p>Once it has ended, its methods throw why: {@link Unavailable} if it was lost, {@link Malformed} if the other end
- * broke the protocol, another {@link Abend} if either end refused the other.
+ * <p>Once it has ended, its methods throw why: {@link Unavailable} if it was lost, another {@link Abend} if
+ * either end refused the other or broke the protocol.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close shows as the end of the connection.
 final class Link implements AutoCloseable {
@@ -294,7 +294,7 @@ final class Link implements AutoCloseable {
                 authenticate();
                 take(piece);
             } catch (Malformed e) {
-                end(e);
+                end(Protocol.broken(tls.isServer() ? "the sender" : name, e));
             } finally {
                 piece.release();
             }

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -80,8 +81,9 @@ final class Listener implements AutoCloseable {
     public void close() {
         closed = true;
         socket.close().awaitUninterruptibly();
+        // The system frees the port in the loop's next turn, which is also the earliest that a scheduled task runs.
         socket.eventLoop()
-                .submit(() -> Set.copyOf(strangers).forEach(Channel::close))
+                .schedule(() -> Set.copyOf(strangers).forEach(Channel::close), 1, TimeUnit.MILLISECONDS)
                 .awaitUninterruptibly();
         served.keySet().forEach(Link::close);
         served.values().forEach(CompletableFuture::join);

@@ -1,0 +1,52 @@
+package io.trestle.network;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import com.github.luben.zstd.ZstdException;
+import io.trestle.model.Abend;
+import io.trestle.trail.Block;
+import io.trestle.trail.Malformed;
+
+/** Zstandard for one connection, a block at a time. Its native library loads with the first of these. */
+final class Compression implements AutoCloseable {
+    private final ZstdCompressCtx compressor;
+    private final ZstdDecompressCtx decompressor;
+
+    Compression(int level) {
+        try {
+            compressor = new ZstdCompressCtx().setLevel(level).setContentSize(true);
+            decompressor = new ZstdDecompressCtx();
+        } catch (LinkageError e) {
+            throw new Abend(
+                    "NET-008",
+                    "COMPRESS needs the Zstandard library, which can't be loaded: " + e.getMessage(),
+                    "add -Djava.io.tmpdir= and a folder that allows programs to TRESTLE_JAVA_OPTS, and restart the"
+                            + " Manager; or leave COMPRESS out.",
+                    e);
+        }
+    }
+
+    byte[] compress(Block block) {
+        return compressor.compress(block.bytes());
+    }
+
+    /** Never makes more than a block's worth of bytes, whatever the input claims or holds. */
+    byte[] expand(byte[] compressed) {
+        long length = compressed.length == 0 ? 0 : Zstd.getFrameContentSize(compressed);
+        if (length <= 0 || length > Block.MAX_LENGTH) {
+            throw new Malformed("a compressed block does not state a length within the limit of " + Block.MAX_LENGTH);
+        }
+        try {
+            return decompressor.decompress(compressed, (int) length);
+        } catch (ZstdException e) {
+            throw new Malformed("a compressed block can't be expanded (" + e.getMessage() + ")");
+        }
+    }
+
+    @Override
+    public void close() {
+        compressor.close();
+        decompressor.close();
+    }
+}
