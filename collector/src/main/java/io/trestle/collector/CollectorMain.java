@@ -1,0 +1,38 @@
+package io.trestle.collector;
+
+import io.trestle.network.Collector;
+import io.trestle.params.Globals;
+import io.trestle.runtime.Daemon;
+import io.trestle.runtime.Home;
+import io.trestle.runtime.Logs;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The Collector's program. Its arguments are the home, {@code COLLECTOR-<port>} and perhaps an address to bind. */
+public final class CollectorMain {
+    private static final Duration IDLE_LIFE = Duration.ofMinutes(5);
+
+    private CollectorMain() {}
+
+    public static void main(String[] args) {
+        String address = args.length > 2 ? args[2] : null;
+        new Daemon(new Home(Path.of(args[0])), "", args[1]).runAndExit(daemon -> run(daemon, address, IDLE_LIFE));
+    }
+
+    /** Returns when stopped, or once no peer has been connected for a while. A peer that comes just then tries again. */
+    static void run(Daemon daemon, @Nullable String address, Duration idleLife) {
+        Home home = daemon.home();
+        int port = Integer.parseInt(daemon.name().substring(daemon.name().lastIndexOf('-') + 1));
+        try (Collector collector = Collector.open(
+                home, address, port, () -> Globals.read(home.root()).allowedOutputDirectories())) {
+            daemon.running();
+            while (!daemon.awaitStop(idleLife.minus(collector.idle()))) {
+                if (collector.idle().compareTo(idleLife) >= 0) {
+                    Logs.events().info("no peer has been connected for {} seconds.", idleLife.toSeconds());
+                    return;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,218 @@
+package io.trestle.pump;
+
+import io.trestle.model.Abend;
+import io.trestle.network.OutputTrail;
+import io.trestle.runtime.Daemon;
+import io.trestle.runtime.Group;
+import io.trestle.runtime.Groups;
+import io.trestle.runtime.Logs;
+import io.trestle.runtime.Micros;
+import io.trestle.runtime.TrailOutput;
+import io.trestle.trail.Block;
+import io.trestle.trail.BlockReader;
+import io.trestle.trail.Checkpoint;
+import io.trestle.trail.TrailPosition;
+import io.trestle.trail.TrailWatch;
+import java.time.Duration;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one output trail up with the input, on a thread, reader and connection of its own. */
+final class Feed {
+    // Under a backlog a batch ends at whichever of these comes first; otherwise, at the end of the input.
+    private static final long BATCH_BYTES = 16 << 20;
+    private static final long BATCH_NANOS = Duration.ofMillis(100).toNanos();
+
+    /** How soon progress that is published is looked at again to see it synced. No reader waits for this. */
+    private static final Duration SETTLE = Duration.ofMillis(250);
+
+    private final Group group;
+    private final Daemon daemon;
+    private final Source source;
+    private final OutputTrail output;
+    private final Pump pump;
+
+    private volatile Checkpoint.Output progress;
+    private volatile long behindSinceMicros;
+    private volatile boolean placed;
+    private volatile @Nullable TrailWatch watch;
+    private boolean failedBefore;
+    private long syncedAt = System.nanoTime();
+
+    Feed(Group group, Source source, OutputTrail output, Pump pump) {
+        this.group = group;
+        this.source = source;
+        this.output = output;
+        this.pump = pump;
+        daemon = group.daemon();
+        Checkpoint.Output added = output.added();
+        progress = added.read().isBound() && !repositioned()
+                ? added
+                : added.reached(added.written(), group.checkpoint().input().position());
+        behindSinceMicros = Micros.now();
+    }
+
+    /** How far the output is synced. */
+    Checkpoint.Output progress() {
+        return progress;
+    }
+
+    /** The commit time that this output has come to, or since when it is cut off; 0 at the end of the input. */
+    long behindSinceMicros() {
+        return behindSinceMicros;
+    }
+
+    /** Whether the output has been opened, and its own place has been weighed against the checkpoint's. */
+    boolean isPlaced() {
+        return placed;
+    }
+
+    /** Returns once a stop is requested. */
+    void run() {
+        daemon.onStop(() -> {
+            TrailWatch current = watch;
+            if (current != null) {
+                current.close();
+            }
+        });
+        daemon.keepTrying(output.toString(), connected -> {
+            try (TrailWatch changes = new TrailWatch(source.trail())) {
+                watch = changes;
+                UUID input = awaitInput(changes);
+                if (input != null) {
+                    String producer = daemon.title() + " reading trail " + input;
+                    try (TrailOutput open = output.open(progress, producer, changes::close)) {
+                        copy(open, changes, connected);
+                    }
+                }
+            } catch (Abend e) {
+                failedBefore = true;
+                behind(behindSinceMicros == 0 ? Micros.now() : behindSinceMicros);
+                throw e;
+            }
+        });
+    }
+
+    private @Nullable UUID awaitInput(TrailWatch changes) {
+        while (!daemon.stopRequested()) {
+            UUID identity = source.identity(progress.read());
+            if (identity != null) {
+                return identity;
+            }
+            behind(0);
+            daemon.running();
+            changes.await(Group.IDLE_CHECKPOINT);
+        }
+        return null;
+    }
+
+    private void copy(TrailOutput open, TrailWatch changes, Runnable connected) {
+        ResumePoint start = start(open.synced());
+        Forwarder forwarder = new Forwarder(open, output.declared()::operations, start);
+        try (BlockReader reader = new BlockReader(source.trail(), start.input())) {
+            // A gap or a bad position shows here, before START has returned.
+            Block block = reader.next();
+            note(open.synced());
+            boolean announced = false;
+            while (!daemon.stopRequested()) {
+                // A host with a full disk takes every connection, so after a failure only progress ends the wait.
+                if (!announced
+                        && (!failedBefore
+                                || isSettled(forwarder, block)
+                                || start.input().isBefore(progress.read()))) {
+                    connected.run();
+                    announced = true;
+                }
+                block = batch(open, reader, forwarder, block);
+                if (block == null) {
+                    behind(0);
+                    changes.await(announced && isSettled(forwarder, null) ? Group.IDLE_CHECKPOINT : SETTLE);
+                    block = reader.next();
+                }
+            }
+            note(open.sync());
+        }
+    }
+
+    /** Forwards and publishes a batch that begins with this block. Returns the next one's first block. */
+    private @Nullable Block batch(TrailOutput open, BlockReader reader, Forwarder forwarder, @Nullable Block first) {
+        long began = System.nanoTime();
+        long bytes = 0;
+        long commitMicros = 0;
+        Block block = first;
+        while (block != null && bytes < BATCH_BYTES && System.nanoTime() - began < BATCH_NANOS) {
+            forwarder.forward(block, reader.position());
+            bytes += block.length();
+            commitMicros = block.isDefinition() ? commitMicros : block.commitMicros();
+            block = reader.next();
+        }
+        open.publish();
+        if (commitMicros != 0) {
+            behind(commitMicros);
+        }
+        // A Collector syncs by itself.
+        if (!progress.remote() && System.nanoTime() - syncedAt >= SETTLE.toNanos()) {
+            open.sync();
+            syncedAt = System.nanoTime();
+        }
+        note(open.synced());
+        return block;
+    }
+
+    private boolean isSettled(Forwarder forwarder, @Nullable Block next) {
+        return next == null && !progress.read().isBefore(forwarder.position());
+    }
+
+    /**
+     * An output that holds anything goes on from its own end, whatever the checkpoint says: from anywhere else it
+     * would repeat or skip changes, and might join the halves of two transactions.
+     */
+    private ResumePoint start(TrailOutput.Synced held) {
+        TrailPosition asked = progress.read();
+        ResumePoint start =
+                held.resumePoint().length == 0 ? new ResumePoint(asked, false) : ResumePoint.decode(held.resumePoint());
+        TrailPosition end = start.input();
+        if (end.isBefore(asked) && !source.isEmptyBetween(end, asked)) {
+            throw new Abend(
+                    "PUMP-001",
+                    output + " holds " + source.name() + " up to " + end + ", so starting at " + asked
+                            + " would leave a gap in it.",
+                    "to go on without a gap, run ALTER EXTRACT " + daemon.name() + ", EXTSEQNO " + end.sequence()
+                            + ", EXTRBA " + end.rba() + ". To skip on purpose, write to a trail with a new name.");
+        }
+        if (!placed && repositioned() && asked.isBefore(end)) {
+            Logs.events()
+                    .warn(
+                            "PUMP-002 {} already holds {} up to {}, and goes on from there, not from {}. To send"
+                                    + " changes again, write to a trail with a new name.",
+                            output,
+                            source.name(),
+                            end,
+                            asked);
+        }
+        LoggerFactory.getLogger(Feed.class).info("{} is fed from {} at {}.", output, source.name(), end);
+        return start;
+    }
+
+    private boolean repositioned() {
+        return group.checkpoint().settings().containsKey(Groups.REPOSITIONED);
+    }
+
+    private void note(TrailOutput.Synced synced) {
+        TrailPosition read = synced.resumePoint().length == 0
+                ? progress.read()
+                : ResumePoint.decode(synced.resumePoint()).input();
+        Checkpoint.Output now = progress.reached(synced.position(), read);
+        if (!placed || !now.equals(progress)) {
+            progress = now;
+            placed = true;
+            pump.progressed();
+        }
+    }
+
+    private void behind(long sinceMicros) {
+        behindSinceMicros = sinceMicros;
+        pump.showLag();
+    }
+}
