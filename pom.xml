@@ -27,6 +27,7 @@
     <module>replicat</module>
     <module>manager</module>
     <module>ggsci-cli</module>
+    <module>dist</module>
     <module>tests/fixture</module>
   </modules>
 
@@ -253,6 +254,10 @@
           <version>3.7.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
@@ -270,6 +275,8 @@
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
           <configuration>
+            <!-- The manifest must follow a change in a library's own dependencies, which touches no file here. -->
+            <forceCreation>true</forceCreation>
             <!-- Each program's manifest names its own libraries, so it loads no other's. -->
             <archive>
               <manifest>

@@ -1,0 +1,28 @@
+# Sourced by the programs in bin/, with $lib set to this folder.
+
+jar=$lib/trestle-ggsci-${project.version}.jar
+
+refuse() {
+    printf '%s\n' "Trestle needs Java 17 or later, but $1." "Install it, or set JAVA_HOME to where it is." >&2
+    exit 1
+}
+
+if [ -n "$JAVA_HOME" ]; then
+    java=$JAVA_HOME/bin/java
+    [ -x "$java" ] || refuse "JAVA_HOME is $JAVA_HOME, which has no bin/java"
+else
+    java=$(command -v java) || refuse "there is no java on the PATH"
+fi
+
+# Reading the release file saves starting a second JVM. A version manager's shim has none.
+release=$(readlink -f -- "$java")
+version=$(sed -n 's/^JAVA_VERSION="\(.*\)"/\1/p' "${release%/bin/*}/release" 2>/dev/null)
+[ -n "$version" ] || version=$("$java" -version 2>&1 | sed -n 's/.* version "\([^"]*\)".*/\1/p')
+[ -n "$version" ] || refuse "$java does not run"
+[ "${version%%[!0-9]*}" -ge 17 ] || refuse "$java is version $version"
+
+# These programs are short-lived, so the JVM is set up to start fast.
+launch() {
+    exec "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms16m \
+        --enable-native-access=ALL-UNNAMED "$@"
+}
