@@ -36,7 +36,15 @@ final class Arguments {
                 return option.name();
             }
             if (option.support() == Support.REFUSED) {
-                throw Diagnostics.mistake(ParameterDefinition.refusal(title, option.summary()), "");
+                String refusal = ParameterDefinition.refusal(title, option.summary());
+                Token next = cursor.peek();
+                if (next == null || next.kind() != Token.Kind.OPEN) {
+                    throw Diagnostics.mistake(refusal, "");
+                }
+                // Its extent is known, so the options after it can be checked too.
+                diagnostics.error(token.location(), refusal);
+                cursor.skipValue(option.name());
+                continue;
             }
             diagnostics.note(token.location(), ParameterDefinition.ignoredNote(title, option.summary()));
             for (int i = 0; i < option.values(); i++) {

@@ -74,8 +74,7 @@ final class Cursor {
             if (!hasNext()) {
                 throw Diagnostics.mistake(owner + " needs a closing parenthesis.", "");
             }
-            Token.Kind kind = next().kind();
-            depth += kind == Token.Kind.OPEN ? 1 : kind == Token.Kind.CLOSE ? -1 : 0;
+            depth += next().nesting();
         }
     }
 

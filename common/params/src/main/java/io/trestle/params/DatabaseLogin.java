@@ -10,7 +10,9 @@ public record DatabaseLogin(DatabaseAddress address, Optional<String> user, Opti
         LoginClause login = new LoginClause();
         ParameterDefinition definition =
                 ParameterTable.find("USERID", FileKind.EXTRACT).orElseThrow();
-        login.readOptions(new Arguments(definition, "DBLOGIN", clause, new Diagnostics()));
+        Diagnostics diagnostics = new Diagnostics();
+        login.readOptions(new Arguments(definition, "DBLOGIN", clause, diagnostics));
+        diagnostics.throwFirstError();
         return login.login()
                 .orElseThrow(() ->
                         Diagnostics.mistake("no database is named.", "write SOURCEDB " + LoginClause.EXAMPLE + "."));

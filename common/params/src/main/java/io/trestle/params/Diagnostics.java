@@ -47,6 +47,15 @@ final class Diagnostics {
         return errors > 0;
     }
 
+    /** For a single command, which has no listing to report to. */
+    void throwFirstError() {
+        for (Diagnostic diagnostic : found) {
+            if (diagnostic.isError()) {
+                throw mistake("column " + diagnostic.location().column() + ": " + diagnostic.message(), "");
+            }
+        }
+    }
+
     /** By file and line. */
     List<Diagnostic> sorted() {
         List<Diagnostic> all = new ArrayList<>(found);

@@ -268,8 +268,9 @@ final class ImplementedParameters {
                         "INTEGRATEDPARAMS LOBWRITESIZE LOBBUFSIZE FETCHBATCHSIZE XMLBUFSIZE",
                         1,
                         OtherParameters.NOT_THIS_DATABASE)
+                .ignored("DEFERREFCONST", 0, "this release does not defer foreign keys on request")
                 .refused(
-                        "DEFERREFCONST NOLIMITROWS SETTAG ALLOWLOBDATATRUNCATE EMPTYLOBSTRING ENABLE_INSTANTIATION_FILTERING HOST CONNECTIONPORT",
+                        "NOLIMITROWS SETTAG ALLOWLOBDATATRUNCATE EMPTYLOBSTRING ENABLE_INSTANTIATION_FILTERING HOST CONNECTIONPORT",
                         "these database settings");
     }
 

@@ -8,6 +8,7 @@ import java.util.Optional;
 /** Reads the Manager's file. */
 final class ManagerReader extends StatementReader {
     private static final int MAX_COUNT = 1_000_000;
+    static final int MAX_PORT_ENTRIES = 1000;
 
     private final List<ManagerParameters.PortRange> dynamicPorts = new ArrayList<>();
     private final List<ManagerParameters.GroupSelector> autoStart = new ArrayList<>();
@@ -57,6 +58,9 @@ final class ManagerReader extends StatementReader {
                 throw Diagnostics.mistake(
                         "this is not a port from 1 to " + Hosts.MAX_PORT + " or a rising range of them.",
                         "write it like 7810-7820, with a plain hyphen.");
+            }
+            if (dynamicPorts.size() == MAX_PORT_ENTRIES) {
+                throw Diagnostics.mistake("DYNAMICPORTLIST may have " + MAX_PORT_ENTRIES + " entries.", "use ranges.");
             }
             dynamicPorts.add(new ManagerParameters.PortRange(first, last));
         } while (in.hasNext());

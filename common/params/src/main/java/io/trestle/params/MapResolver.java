@@ -14,6 +14,8 @@ record MapResolver(TableSelection selection, boolean allowDuplicates) {
     /** Stands for whatever a wildcard matches when a pattern is tried out without a database. */
     private static final String SOMETHING = "…";
 
+    private static final String SOMETHING_ELSE = "⋯";
+
     /** A name that the pattern matches and that no narrower pattern is likely to. */
     static TableName example(TablePattern pattern) {
         return new TableName(pattern.schema().fill(SOMETHING), pattern.table().fill(SOMETHING));
@@ -60,6 +62,10 @@ record MapResolver(TableSelection selection, boolean allowDuplicates) {
     /** Judged from the MAPs alone: a wildcard that could bring a second source counts as one that does. */
     boolean isShared(List<MapStatement> maps, TableName source, TargetName target) {
         for (MapStatement map : maps) {
+            if (!new NamePattern(map.target().table().glob(), false)
+                    .matches(target.table().text())) {
+                continue;
+            }
             String schema = origin(map.source().schema(), map.target().schema(), target.schema(), source.schema());
             String table = origin(map.source().table(), map.target().table(), target.table(), source.table());
             if (schema != null && table != null) {
@@ -80,7 +86,7 @@ record MapResolver(TableSelection selection, boolean allowDuplicates) {
             return from.matches(own) ? own : from.fill("");
         }
         if (!to.isWild()) {
-            return from.fill(SOMETHING);
+            return from.fill(SOMETHING_ELSE);
         }
         if (TargetName.Part.of(to, own).mayEqual(target)) {
             return own;

@@ -1,6 +1,5 @@
 package io.trestle.params;
 
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -20,46 +19,41 @@ public record NamePattern(String glob, boolean quoted) {
     }
 
     public boolean isWild() {
-        for (int element : elements()) {
-            if (element < 0) {
-                return true;
-            }
-        }
-        return false;
+        return holds(ANY) || holds(ONE);
     }
 
     public boolean matches(String name) {
-        int[] pattern = elements();
         int p = 0;
         int n = 0;
-        int star = -1;
+        int afterStar = -1;
         int resume = 0;
         while (n < name.length()) {
             int c = name.codePointAt(n);
-            if (p < pattern.length && pattern[p] == ANY) {
-                star = p++;
+            if (p < glob.length() && element(p) == ANY) {
+                afterStar = ++p;
                 resume = n;
-            } else if (p < pattern.length && accepts(pattern[p], c)) {
-                p++;
+            } else if (p < glob.length() && accepts(element(p), c)) {
+                p = next(p);
                 n += Character.charCount(c);
-            } else if (star >= 0) {
-                p = star + 1;
+            } else if (afterStar >= 0) {
+                p = afterStar;
                 resume += Character.charCount(name.codePointAt(resume));
                 n = resume;
             } else {
                 return false;
             }
         }
-        while (p < pattern.length && pattern[p] == ANY) {
+        while (p < glob.length() && element(p) == ANY) {
             p++;
         }
-        return p == pattern.length;
+        return p == glob.length();
     }
 
     /** An anchored POSIX regular expression that agrees with {@link #matches} under a case-sensitive {@code ~}. */
     public String regex() {
         StringBuilder regex = new StringBuilder("^");
-        for (int element : elements()) {
+        for (int p = 0; p < glob.length(); p = next(p)) {
+            int element = element(p);
             if (element < 0) {
                 regex.append(element == ANY ? ".*" : ".");
                 continue;
@@ -85,14 +79,15 @@ public record NamePattern(String glob, boolean quoted) {
     /** The name itself, without escapes, and with the given text in place of each wildcard. */
     public String fill(String wildcard) {
         StringBuilder name = new StringBuilder();
-        for (int element : elements()) {
+        for (int p = 0; p < glob.length(); p = next(p)) {
+            int element = element(p);
             name.append(element < 0 ? wildcard : Character.toString(element));
         }
         return name.toString();
     }
 
     boolean hasSingleWildcard() {
-        return Arrays.stream(elements()).anyMatch(element -> element == ONE);
+        return holds(ONE);
     }
 
     /** As written in a parameter file. */
@@ -107,19 +102,26 @@ public record NamePattern(String glob, boolean quoted) {
                 || (!quoted && (Character.toLowerCase(element) == c || Character.toUpperCase(element) == c));
     }
 
-    private int[] elements() {
-        int[] elements = new int[glob.length()];
-        int count = 0;
-        int i = 0;
-        while (i < glob.length()) {
-            int c = glob.codePointAt(i);
-            i += Character.charCount(c);
-            if (c == '\\' && i < glob.length() && "*?\\".indexOf(glob.charAt(i)) >= 0) {
-                elements[count++] = glob.charAt(i++);
-            } else {
-                elements[count++] = c == '*' ? ANY : c == '?' ? ONE : c;
+    private boolean holds(int wildcard) {
+        for (int p = 0; p < glob.length(); p = next(p)) {
+            if (element(p) == wildcard) {
+                return true;
             }
         }
-        return Arrays.copyOf(elements, count);
+        return false;
+    }
+
+    /** The wildcard or the literal code point that starts at an index. */
+    private int element(int index) {
+        int c = glob.codePointAt(index);
+        return isEscape(index) ? glob.charAt(index + 1) : c == '*' ? ANY : c == '?' ? ONE : c;
+    }
+
+    private int next(int index) {
+        return index + (isEscape(index) ? 2 : Character.charCount(glob.codePointAt(index)));
+    }
+
+    private boolean isEscape(int index) {
+        return glob.charAt(index) == '\\' && index + 1 < glob.length() && "*?\\".indexOf(glob.charAt(index + 1)) >= 0;
     }
 }

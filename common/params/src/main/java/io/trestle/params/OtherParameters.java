@@ -61,19 +61,20 @@ final class OtherParameters {
                 "wildcards are always resolved as tables appear",
                 "WILDCARDRESOLVE DYNAMICRESOLUTION NODYNAMICRESOLUTION");
         ignored("ER", "only the Manager purges trails; move it to mgr.prm", "PURGEOLDEXTRACTS");
-        ignored("ER", ALWAYS, "GETUPDATEAFTERS IGNOREUPDATEBEFORES NOTRIMSPACES NOTRIMVARSPACES");
+        ignored("ER", ALWAYS, "GETUPDATEAFTERS NOTRIMSPACES NOTRIMVARSPACES");
         ignored("E", ALWAYS, "GETAPPLOPS NOENCRYPTTRAIL RECOVERYOPTIONS");
         ignored(
                 "E",
                 "a change carries the columns that the database logged for it",
-                "LOGALLSUPCOLS NOLOGALLSUPCOLS UPDATERECORDFORMAT COMPRESSUPDATES COMPRESSDELETES");
+                "LOGALLSUPCOLS NOLOGALLSUPCOLS UPDATERECORDFORMAT COMPRESSUPDATES COMPRESSDELETES"
+                        + " NOCOMPRESSUPDATES NOCOMPRESSDELETES GETUPDATEBEFORES IGNOREUPDATEBEFORES");
         ignored("E", "trail files roll over by size", "ROLLOVER");
         ignored(
                 "R",
                 ALWAYS,
                 "NOHANDLECOLLISIONS NOINSERTUPDATES NOINSERTDELETES NOINSERTMISSINGUPDATES NOUPDATEDELETES"
                         + " NOUPDATEINSERTS NOINSERTALLRECORDS NOOVERRIDEDUPS ALLOWNOOPUPDATES APPLYNOOPUPDATES"
-                        + " MAPINVISIBLECOLUMNS");
+                        + " MAPINVISIBLECOLUMNS IGNOREUPDATEBEFORES");
         ignored(
                 "R",
                 "this release applies over one connection, in commit order",
@@ -130,9 +131,11 @@ final class OtherParameters {
                 "ER",
                 "initial loads and one-time runs",
                 "SOURCEISTABLE SOURCEISFILE SPECIALRUN RMTTASK RMTFILE EXTFILE BULKLOAD GENLOADFILES BEGIN END");
+        refused("ER", "definition files; trails carry their own definitions", "DEFSFILE");
         refused("ER", "a check-only run; use checkprm", "CHECKPARAMS");
         refused("ER", ACTIONS, "SQLEXEC EVENTACTIONS CUSEREXIT");
-        refused("ER", IMAGES, "GETUPDATEBEFORES IGNOREUPDATEAFTERS NOCOMPRESSUPDATES NOCOMPRESSDELETES");
+        refused("ER", IMAGES, "IGNOREUPDATEAFTERS");
+        refused("R", IMAGES, "GETUPDATEBEFORES NOCOMPRESSUPDATES NOCOMPRESSDELETES");
         refused(
                 "ER",
                 "exclusion by schema or catalog; write TABLEEXCLUDE or MAPEXCLUDE schema.*",

@@ -29,7 +29,7 @@ public final class ParameterFile {
             @Nullable FileKind kind,
             @Nullable Parameters parameters,
             String text,
-            Set<String> suppliedPasswords,
+            Set<Location> suppliedPasswords,
             List<Diagnostic> logExtractErrors) {}
 
     private final Content content;
@@ -171,11 +171,16 @@ public final class ParameterFile {
 
     /** The file's own text with its secrets hidden, for a report or VIEW PARAMS. Empty if it could not be read. */
     public String listing() {
-        String text = content.text();
-        for (String password : content.suppliedPasswords()) {
-            text = text.replace(password, Secrets.MASK);
+        String[] lines = Secrets.lines(content.text());
+        for (Location password : content.suppliedPasswords()) {
+            if (password.file().equals(content.whole().file())) {
+                String line = lines[password.line() - 1];
+                int end = line.stripTrailing().length();
+                lines[password.line() - 1] =
+                        line.substring(0, Math.min(end, password.column() - 1)) + Secrets.MASK + line.substring(end);
+            }
         }
-        return Secrets.mask(text);
+        return Secrets.mask(String.join("", lines));
     }
 
     /** Abends with every error, if there is one. */

@@ -28,7 +28,7 @@ final class Preprocessor {
     private final Map<String, Macro> macros = new HashMap<>();
     private final Deque<Path> including = new ArrayDeque<>();
     private final Set<String> calling = new HashSet<>();
-    private final Set<String> passwords = new HashSet<>();
+    private final Set<Location> passwords = new HashSet<>();
     private char macroChar = '#';
     private boolean obeying;
     private int depth;
@@ -51,8 +51,8 @@ final class Preprocessor {
         return out;
     }
 
-    /** The passwords that macros supplied, which are written where no PASSWORD keyword marks them. */
-    Set<String> suppliedPasswords() {
+    /** Where the passwords that macros supplied are written; no PASSWORD keyword marks them there. */
+    Set<Location> suppliedPasswords() {
         return passwords;
     }
 
@@ -242,7 +242,7 @@ final class Preprocessor {
         }
         for (Token part : value) {
             if (part.kind() == Token.Kind.WORD) {
-                passwords.add(part.text());
+                passwords.add(part.location());
             }
         }
         splice(value, false, true, out);
@@ -296,7 +296,7 @@ final class Preprocessor {
                 value = new ArrayList<>();
                 continue;
             }
-            parentheses += kind == Token.Kind.OPEN ? 1 : kind == Token.Kind.CLOSE ? -1 : 0;
+            parentheses += token.nesting();
             braces += kind == Token.Kind.OPEN_BRACE ? 1 : kind == Token.Kind.CLOSE_BRACE ? -1 : 0;
             boolean listBrace = (kind == Token.Kind.OPEN_BRACE && outermost)
                     || (kind == Token.Kind.CLOSE_BRACE && parentheses == 0 && braces == 0);

@@ -4,8 +4,11 @@ import io.trestle.model.Abend;
 import io.trestle.model.Operation;
 import io.trestle.model.TableName;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the file of a Replicat. */
 final class ReplicatReader extends GroupReader {
     /** Checks that compare statements pairwise are left to run time in a file that would need more than this. */
-    static final long MAX_COMPARISONS = 250_000;
+    static final long MAX_COMPARISONS = 1_000_000;
 
     private final List<MapStatement> maps = new ArrayList<>();
     private boolean allowDuplicates;
@@ -82,7 +85,9 @@ final class ReplicatReader extends GroupReader {
             sources.add(map.source());
         }
         TableSelection selection = selection(sources);
-        checkOverlaps(selection);
+        MapResolver resolver = new MapResolver(selection, allowDuplicates);
+        checkOverlaps(resolver);
+        noteSharedTargets(resolver);
         return group == null || login == null
                 ? null
                 : new ReplicatParameters(
@@ -90,37 +95,62 @@ final class ReplicatReader extends GroupReader {
     }
 
     /** Tries an example of each MAP's source, so that what would abend at run time is found without a database. */
-    private void checkOverlaps(TableSelection selection) {
-        if ((long) maps.size() * (maps.size() + selection.excludes().size()) > MAX_COMPARISONS) {
-            return;
+    private void checkOverlaps(MapResolver resolver) {
+        List<MapStatement> wild = new ArrayList<>();
+        Map<String, List<MapStatement>> named = new HashMap<>();
+        for (MapStatement map : maps) {
+            if (map.source().isWild()) {
+                wild.add(map);
+            } else {
+                named.computeIfAbsent(key(map), unused -> new ArrayList<>()).add(map);
+            }
         }
-        MapResolver resolver = new MapResolver(selection, allowDuplicates);
+        TableSelection selection = resolver.selection();
         Set<TableName> tried = new HashSet<>();
+        long comparisons = 0;
         for (int i = maps.size() - 1; i >= 0; i--) {
             MapStatement map = maps.get(i);
             TableName source = MapResolver.example(map.source());
-            if (!tried.add(source) || !selection.selectsThrough(map.source(), source)) {
+            if (!tried.add(source)) {
                 continue;
             }
+            List<MapStatement> rivals = new ArrayList<>(wild);
+            rivals.addAll(named.getOrDefault(key(map), List.of()));
+            rivals.removeIf(rival -> !rival.source().matches(source));
+            comparisons += wild.size()
+                    + (long) rivals.size()
+                            * (rivals.size() + selection.excludes().size());
+            if (comparisons > MAX_COMPARISONS) {
+                return;
+            }
+            rivals.removeIf(rival -> !selection.selectsThrough(rival.source(), source));
             try {
-                List<MapStatement> applicable = resolver.applicable(maps, source);
-                if (applicable.size()
-                        < maps.stream()
-                                .filter(other -> selection.selectsThrough(other.source(), source))
-                                .count()) {
+                if (resolver.applicable(rivals, source).size() < rivals.size()) {
                     diagnostics.note(
                             map.location(),
-                            "a MAP that names its source is used in place of a wildcard MAP"
-                                    + " with the same target, whichever comes first.");
+                            "a MAP that names its source is used in place of a wildcard MAP with the same target, whichever comes first.");
                 }
             } catch (Abend duplicate) {
                 diagnostics.error(map.location(), duplicate);
             }
         }
+    }
+
+    private static String key(MapStatement map) {
+        return MapResolver.example(map.source()).toString().toLowerCase(Locale.ROOT);
+    }
+
+    private void noteSharedTargets(MapResolver resolver) {
+        if ((long) maps.size()
+                        * maps.size()
+                        * (1 + resolver.selection().excludes().size())
+                > MAX_COMPARISONS) {
+            return;
+        }
         for (MapStatement map : maps) {
             TableName source = MapResolver.example(map.source());
             if (map.toggles().resolve(Operation.TRUNCATE, false) == Toggles.Action.ASK
-                    && selection.selectsThrough(map.source(), source)
+                    && resolver.selection().selectsThrough(map.source(), source)
                     && resolver.isShared(maps, source, TargetName.of(map.target(), source))) {
                 diagnostics.note(
                         map.location(),

@@ -1,50 +1,77 @@
 package io.trestle.params;
 
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Hides passwords in text that is about to be shown or stored. */
 public final class Secrets {
     public static final String MASK = "********";
 
-    /** The keyword, its usual typos, and names that end in it, such as sslpassword. */
-    private static final String KEYWORD = "(?:pa?s{1,3}w[or]{0,2}d|pssaword|apssword|pwd|keyvalue)";
+    /** The keyword and its usual typos, since a command that failed still reaches the history. */
+    private static final String KEYWORD =
+            "(?:pa?s{1,3}w[or]{0,3}d{1,2}s?|pas{1,2}wor|pas{1,2}ord|pssaword|pwd|keyvalue)";
 
-    private static final String QUOTED = "\"(?:[^\"\\r\\n]++|\"\")*+\"|'(?:[^'\\r\\n]++|'')*+'";
+    private static final String KEYWORD_ALONE = "(?<![\\w.#])" + KEYWORD;
+    private static final String QUOTED = "\"(?:[^\"]++|\"\")*+\"|'(?:[^']++|'')*+'";
 
     /** What may follow a password. Anything else on its line could be part of one that needed quotes. */
     private static final String AFTER =
-            "[,\\h]{1,40}(?:USERID|SOURCEDB|TARGETDB|END;)(?!\\S)|\\h{1,40}--\\h" + "|,?\\h{1,40}&\\h{0,40}$|$";
+            "[,\\h]{1,40}(?:USERID|SOURCEDB|TARGETDB|END;)(?!\\S)|\\h{1,40}--\\h|,?\\h{1,40}&\\h{0,40}$|$";
 
-    private static final String NEXT_LINE = "(?:&\\h*+)?(?:(?:--(?:\\h.*+)?)?\\R\\s*+)++";
-
-    private static final int FLAGS = Pattern.CASE_INSENSITIVE | Pattern.MULTILINE;
+    private static final String VALUE = "(?!&\\h*+$|--\\h)(?:" + QUOTED + "|[^\\h,]++|,).*?(?=" + AFTER + ")";
 
     /** In each, the first group is kept and the rest of the match is the secret. */
     private static final List<Pattern> SECRETS = List.of(
-            Pattern.compile(
-                    "((?<![\\w.#])" + KEYWORD + "[,\\h]*+(?:" + NEXT_LINE + "|(?<=[,\\h])|(?=[\"'])))" + "(?:" + QUOTED
-                            + "|\\S++).*?(?=" + AFTER + ")",
-                    FLAGS),
-            Pattern.compile(
-                    "(" + KEYWORD + "\\h{0,40}=\\h{0,40})(?:" + QUOTED + ")?.*?(?=&\\w{1,40}=|\"(?:,|\\h|$)|" + AFTER
-                            + ")",
-                    FLAGS),
-            Pattern.compile("(://[^\\s/:@]{0,200}:)[^\\s?]{1,500}(?=@)", FLAGS),
-            Pattern.compile("((?:USERID\\h{1,40}|jdbc:oracle:\\w{1,20}:)[^\\s/,@]{1,200}/)[^\\s@]++(?<!,)", FLAGS),
-            Pattern.compile("(USERID\\h{1,40}[^\\s/,@]{1,200}/)[^\\s@,]++", FLAGS));
+            pattern("(" + KEYWORD_ALONE + "(?:\\h++(?!=)|(?=[\"',])|:(?=\\S)))" + VALUE),
+            pattern("(" + KEYWORD + "\\h{0,40}=\\h{0,40})(?:" + QUOTED + ")?.*?(?=&\\w{1,40}=|\"(?:,|\\h|$)|" + AFTER
+                    + ")"),
+            pattern("(://[^\\s/:@]{0,200}:)[^\\s?]{1,500}(?=@)"),
+            pattern("((?:(?:USERID|SOURCEDB|TARGETDB)\\h{1,40}|jdbc:oracle:\\w{1,20}:)[^\\s/,@:\"']{1,200}/)"
+                    + "(?:\\S{1,500}(?=@)|\\S*[^\\s,])"));
+
+    private static final Pattern COMMENT = pattern("^\\h*+(?:--|COMMENT\\h)|\\h--(?:\\h|$)");
+    private static final Pattern VALUE_ON_NEXT_LINE = pattern(KEYWORD_ALONE + "\\h*+&?\\h*+$");
+    private static final Pattern FIRST_VALUE = pattern("^(\\h*+)" + VALUE);
 
     private Secrets() {}
 
     /**
      * A command, a JDBC URL or a whole parameter file with its passwords hidden, commented-out ones too. It errs
-     * towards hiding too much. For a file, {@link ParameterFile#listing} also hides what macros pass as a password.
+     * towards hiding too much, so it does not suit prose that mentions a password. For a file, {@link
+     * ParameterFile#listing} also hides what macros pass as one.
      */
     public static String mask(String text) {
-        String masked = text;
-        for (Pattern secret : SECRETS) {
-            masked = secret.matcher(masked).replaceAll("$1" + MASK);
+        StringBuilder masked = new StringBuilder();
+        boolean valueIsDue = false;
+        for (String line : lines(text)) {
+            String shown = line.stripTrailing();
+            String ending = line.substring(shown.length());
+            Matcher comment = COMMENT.matcher(shown);
+            String code = comment.find() ? shown.substring(0, comment.start()) : shown;
+            if (!code.isBlank()) {
+                shown = valueIsDue ? hide(FIRST_VALUE, shown) : shown;
+                valueIsDue = VALUE_ON_NEXT_LINE.matcher(code).find()
+                        && hide(SECRETS.get(0), code).equals(code);
+            }
+            for (Pattern secret : SECRETS) {
+                shown = hide(secret, shown);
+            }
+            masked.append(shown).append(ending);
         }
-        return masked;
+        return masked.toString();
+    }
+
+    /** Each line with its own ending. */
+    static String[] lines(String text) {
+        return text.split("(?<=\n)|(?<=\r)(?!\n)");
+    }
+
+    private static String hide(Pattern secret, String line) {
+        return secret.matcher(line).replaceAll("$1" + MASK);
+    }
+
+    private static Pattern pattern(String regex) {
+        return Pattern.compile(regex, Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
     }
 }

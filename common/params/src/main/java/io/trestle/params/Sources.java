@@ -62,6 +62,6 @@ final class Sources {
         if (text.indexOf('\0') >= 0) {
             throw Diagnostics.mistake(file + " holds NUL bytes, so it is UTF-16 or not text.", "save it as UTF-8.");
         }
-        return text;
+        return text.startsWith("\uFEFF") ? text.substring(1) : text;
     }
 }

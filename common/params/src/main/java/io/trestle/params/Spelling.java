@@ -17,7 +17,7 @@ public final class Spelling {
         }
         String upper = word.toUpperCase(Locale.ROOT);
         String best = null;
-        int bestDistance = upper.length() / 3 + 2;
+        int bestDistance = (upper.length() + 1) / 3 + 1;
         for (String name : names) {
             if (Math.abs(name.length() - upper.length()) < bestDistance) {
                 int distance = distance(upper, name);

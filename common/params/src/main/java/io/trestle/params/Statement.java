@@ -28,13 +28,15 @@ record Statement(Token keyword, List<Token> arguments) {
 
     private static List<Token> toSemicolon(Token keyword, Cursor in, Diagnostics diagnostics) {
         List<Token> arguments = new ArrayList<>();
+        int depth = 0;
         for (Token next = in.peekRaw(); next != null; next = in.peekRaw()) {
-            if (in.last().kind() == Token.Kind.NEWLINE && startsAnother(next)) {
+            if (depth <= 0 && in.last().kind() == Token.Kind.NEWLINE && startsAnother(next)) {
                 break;
             }
             if (in.nextRaw().kind() == Token.Kind.SEMICOLON) {
                 return arguments;
             }
+            depth += next.nesting();
             arguments.add(next);
         }
         diagnostics.error(keyword.location(), "this " + keyword.keyword() + " does not end with a semicolon.");

@@ -43,6 +43,11 @@ public record Token(Kind kind, String text, Location location, boolean touches, 
         return text;
     }
 
+    /** How it changes the depth of parentheses. */
+    int nesting() {
+        return kind == Kind.OPEN ? 1 : kind == Kind.CLOSE ? -1 : 0;
+    }
+
     Token with(String newText, boolean nowTouches, boolean nowSecret) {
         return new Token(kind, newText, location, nowTouches, nowSecret);
     }

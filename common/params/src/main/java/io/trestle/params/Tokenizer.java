@@ -13,7 +13,7 @@ import java.util.Set;
  * comma, so that quotes, brackets and {@code --} inside it mean nothing.
  */
 public final class Tokenizer {
-    static final int MAX_TOKENS = 1_000_000;
+    static final int MAX_TOKENS = 500_000;
 
     private static final Set<String> BEFORE_VERBATIM = Set.of(
             "PASSWORD",
@@ -64,17 +64,14 @@ public final class Tokenizer {
     public static List<Token> commandLine(String line) {
         Diagnostics diagnostics = new Diagnostics();
         List<Token> tokens = tokenize(line, "command", diagnostics);
-        if (diagnostics.hasErrors()) {
-            Diagnostic first = diagnostics.sorted().get(0);
-            throw Diagnostics.mistake("column " + first.location().column() + ": " + first.message(), "");
-        }
+        diagnostics.throwFirstError();
         tokens.removeIf(token -> token.kind() == Token.Kind.NEWLINE);
         return List.copyOf(tokens);
     }
 
     /** The last token is always a newline. */
     static List<Token> tokenize(String text, String file, Diagnostics diagnostics) {
-        return new Tokenizer(text.startsWith("\uFEFF") ? text.substring(1) : text, file, diagnostics).run();
+        return new Tokenizer(text, file, diagnostics).run();
     }
 
     /** The index after the quote that closes the one at {@code open}, or -1 if its line ends first. */
@@ -247,8 +244,10 @@ public final class Tokenizer {
         if (word.indexOf('\uFFFD') >= 0) {
             error(start, "this word is not valid UTF-8. Save the file as UTF-8.");
         }
-        add(Token.Kind.WORD, word, start);
         String keyword = word.toUpperCase(Locale.ROOT);
+        // The keyword may have run into its value.
+        hiding |= keyword.startsWith("PASSWORD") && !keyword.equals("PASSWORD") && !keyword.contains(".");
+        add(Token.Kind.WORD, word, start);
         awaitingValueOf = awaitingValueOf.isEmpty() && BEFORE_VERBATIM.contains(keyword) ? keyword : "";
         hiding |= keyword.equals("PASSWORD");
     }
