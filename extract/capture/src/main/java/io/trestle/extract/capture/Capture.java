@@ -1,0 +1,37 @@
+package io.trestle.extract.capture;
+
+import java.util.Map;
+
+/**
+ * One connection to a source's log, which yields whole committed transactions in commit order. Opening it checks that
+ * the log has no gap since the checkpoint. One thread reads; another calls the rest meanwhile.
+ */
+public interface Capture extends AutoCloseable {
+    /** Names the source database, and no other. */
+    String site();
+
+    /** Where the checkpoint stood when this was opened. */
+    LogPosition checkpointed();
+
+    /**
+     * Asks for the transactions that commit at or after a position, which is not before the checkpoint.
+     *
+     * @param furthest the most that any trail holds; a log that ends before it is not the one that was captured
+     */
+    void start(LogPosition from, LogPosition furthest);
+
+    /** Feeds the sink until it fails, the connection does, or this is closed. Ends only by throwing. */
+    void read(TransactionSink sink);
+
+    /** Called at each checkpoint; abends if a selected table is not being logged whole. */
+    void verify();
+
+    /** What the checkpoint must hold in order to resume at a position. */
+    Map<String, String> state(LogPosition position);
+
+    /** Lets the source discard its log before a position that the trails and the checkpoint durably hold. */
+    void acknowledge(LogPosition position);
+
+    @Override
+    void close();
+}

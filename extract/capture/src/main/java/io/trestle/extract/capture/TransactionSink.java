@@ -1,0 +1,28 @@
+package io.trestle.extract.capture;
+
+import io.trestle.model.Event;
+import io.trestle.model.Operation;
+import io.trestle.model.TableName;
+
+/** Takes what a {@link Capture} reads. Any call may wait for a slow disk or network. */
+public interface TransactionSink {
+    /** Whether any output takes such changes; a capture need not decode the others. */
+    boolean wants(TableName table, Operation operation);
+
+    /**
+     * @param commit where the commit is: an output that has come further already has this transaction
+     * @param backlog whether more is waiting, so that throughput matters more than delay
+     */
+    void begin(Event.Begin begin, LogPosition commit, boolean backlog);
+
+    /** The open transaction, which has had no change yet, is a Replicat's. */
+    void replicated();
+
+    void change(Event.Change change);
+
+    /** @param after the position just past the commit */
+    void commit(LogPosition after);
+
+    /** No transaction is open, and the source has nothing more before this position. */
+    void idle(LogPosition position);
+}

@@ -1,0 +1,219 @@
+package io.trestle.extract.postgres;
+
+import io.trestle.database.Sql;
+import io.trestle.database.postgres.Lsn;
+import io.trestle.database.postgres.PostgresDatabase;
+import io.trestle.database.postgres.source.LogState;
+import io.trestle.database.postgres.source.ServerIdentity;
+import io.trestle.database.postgres.source.Slots;
+import io.trestle.database.postgres.source.SourceCatalog;
+import io.trestle.database.postgres.source.SourceTable;
+import io.trestle.extract.capture.Capture;
+import io.trestle.extract.capture.LogPosition;
+import io.trestle.extract.capture.TransactionSink;
+import io.trestle.model.Column;
+import io.trestle.model.Operation;
+import io.trestle.params.TablePattern;
+import io.trestle.params.TableSelection;
+import io.trestle.runtime.Threads;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a slot over one connection, and checks the catalog over another. */
+public final class PostgresCapture implements Capture {
+    private static final int SILENCE_MILLIS = 60_000;
+    private static final long LONGEST_STATUS_MILLIS = 5_000;
+
+    /** Checking the tables takes at most this share of the time, however many they are. */
+    private static final int VERIFY_SHARE = 100;
+
+    /** The publication or the slot is missing or invalid, or a log file is gone. */
+    private static final Set<String> GAPS = Set.of("42704", "55000", "58P01");
+
+    private final PostgresDatabase database;
+    private final String group;
+    private final Connection connection;
+    private final ServerIdentity server;
+    private final Coverage coverage;
+
+    private volatile @Nullable ReplicationStream stream;
+    private volatile long acknowledged;
+    private volatile boolean closed;
+    private long nextVerify = System.nanoTime();
+
+    /**
+     * @param logState from the checkpoint
+     * @param acceptedGaps from ALTER EXTRACT ... ACCEPTGAP
+     */
+    public PostgresCapture(
+            PostgresDatabase database,
+            String group,
+            TableSelection selection,
+            Map<String, String> logState,
+            List<TablePattern> acceptedGaps) {
+        this.database = database;
+        this.group = group;
+        connection = database.connect();
+        boolean opened = false;
+        try {
+            connection.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
+            Sql.run(connection, "SET jit = off");
+            LogState saved = LogState.parse(logState);
+            server = ServerIdentity.ofSource(connection);
+            Continuity.check(group, saved, server, new Slots(connection));
+            coverage = new Coverage(
+                    new SourceCatalog(connection), group, selection, saved, acceptedGaps, server.flushed());
+            opened = true;
+        } catch (SQLException e) {
+            throw database.failure("check the source", e);
+        } finally {
+            if (!opened) {
+                Sql.discard(connection);
+            }
+        }
+    }
+
+    @Override
+    public String site() {
+        return server.site();
+    }
+
+    @Override
+    public LogPosition checkpointed() {
+        return LogPosition.of(coverage.state().position());
+    }
+
+    @Override
+    public void start(LogPosition from, LogPosition furthest) {
+        Continuity.checkReached(group, furthest.number(), server);
+        Connection replication = database.connectForReplication();
+        try {
+            long timeout = Long.parseLong(
+                    Sql.string(connection, "SELECT setting FROM pg_settings WHERE name = 'wal_sender_timeout'"));
+            ReplicationStream started = new ReplicationStream(
+                    replication,
+                    "START_REPLICATION SLOT " + database.quote(coverage.state().slot()) + " LOGICAL "
+                            + Lsn.format(from.number())
+                            + " (proto_version '1', publication_names 'trestle', messages 'true')");
+            stream = started;
+            long every = timeout == 0 ? LONGEST_STATUS_MILLIS : Math.min(LONGEST_STATUS_MILLIS, timeout / 4 + 1);
+            Threads.start("status", () -> keepAlive(started, Duration.ofMillis(every)));
+        } catch (SQLException e) {
+            Sql.discard(replication);
+            throw readFailure(e);
+        }
+    }
+
+    @Override
+    public void read(TransactionSink sink) {
+        ReplicationStream source = Objects.requireNonNull(stream);
+        try {
+            PgOutputDecoder decoder = new PgOutputDecoder(site(), builtInTypes(), new Lookups(sink), sink);
+            while (true) {
+                decoder.accept(source.receive());
+            }
+        } catch (SQLException e) {
+            throw readFailure(e);
+        }
+    }
+
+    @Override
+    public void verify() {
+        long began = System.nanoTime();
+        try {
+            if (began - nextVerify >= 0) {
+                coverage.verify();
+                nextVerify = began + VERIFY_SHARE * (System.nanoTime() - began);
+            }
+        } catch (SQLException e) {
+            throw database.failure("check the tables", e);
+        }
+    }
+
+    @Override
+    public Map<String, String> state(LogPosition position) {
+        return coverage.state().at(position.number()).toMap();
+    }
+
+    @Override
+    public void acknowledge(LogPosition position) {
+        acknowledged = position.number();
+        try {
+            Objects.requireNonNull(stream).sendStatus(acknowledged);
+        } catch (SQLException e) {
+            throw database.failure("confirm the log", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        ReplicationStream started = stream;
+        if (started != null) {
+            Sql.discard(started);
+        }
+        Sql.discard(connection);
+    }
+
+    /** On a thread of its own, so that the server hears from us however long a trail keeps the reader waiting. */
+    private void keepAlive(ReplicationStream to, Duration every) {
+        try {
+            while (!closed) {
+                to.sendStatus(acknowledged);
+                Threads.pause(every);
+            }
+        } catch (SQLException e) {
+            // The reader meets the same failure, and reports it.
+        }
+    }
+
+    private RuntimeException readFailure(SQLException cause) {
+        return GAPS.contains(String.valueOf(cause.getSQLState()))
+                ? Continuity.gap(group, PostgresDatabase.reason(cause))
+                : database.failure("read the log", cause);
+    }
+
+    private PostgresTypes builtInTypes() throws SQLException {
+        return new PostgresTypes(Sql.list(
+                        connection,
+                        "SELECT oid, typname FROM pg_type WHERE oid < 10000",
+                        row -> Map.entry(row.getInt(1), row.getString(2)))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    private final class Lookups implements PgOutputDecoder.Catalog {
+        private final TransactionSink sink;
+
+        Lookups(TransactionSink sink) {
+            this.sink = sink;
+        }
+
+        @Override
+        public List<Column> generatedColumns(int relid, PostgresTypes types) throws SQLException {
+            return Sql.list(
+                    connection,
+                    """
+                    SELECT attname, atttypid, atttypmod FROM pg_attribute
+                    WHERE attrelid = ?::oid AND attgenerated <> '' AND NOT attisdropped ORDER BY attnum""",
+                    row -> types.column(row.getString(1), (int) row.getLong(2), row.getInt(3), false, false),
+                    Integer.toUnsignedLong(relid));
+        }
+
+        @Override
+        public void partitionTruncated(int relid, String partition, long commit) throws SQLException {
+            Optional<SourceTable> table = coverage.owing(Integer.toUnsignedLong(relid), commit);
+            if (table.isPresent() && sink.wants(table.get().name(), Operation.TRUNCATE)) {
+                throw coverage.partitionTruncated(table.get(), partition, commit);
+            }
+        }
+    }
+}

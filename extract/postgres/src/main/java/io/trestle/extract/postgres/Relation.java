@@ -1,0 +1,74 @@
+package io.trestle.extract.postgres;
+
+import io.trestle.model.Column;
+import io.trestle.model.DataKind;
+import io.trestle.model.Row;
+import io.trestle.model.TableDefinition;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.List;
+
+/** A table as the stream last described it, and the reading of its tuples. */
+@SuppressWarnings("ByteBufferBackingArray") // Each message wraps a whole array.
+final class Relation {
+    final TableDefinition table;
+    final boolean wanted;
+    final boolean keyed;
+
+    /** Whether the open transaction has truncated it and not changed it since. */
+    boolean justTruncated;
+
+    private final boolean[] key;
+    private final boolean[] binary;
+
+    /** Columns that are not logged come last in the definition. */
+    Relation(TableDefinition table, boolean wanted) {
+        this.table = table;
+        this.wanted = wanted;
+        List<Column> columns = table.columns();
+        key = new boolean[columns.size()];
+        binary = new boolean[columns.size()];
+        for (int i = 0; i < key.length; i++) {
+            key[i] = columns.get(i).key();
+            binary[i] = columns.get(i).kind() == DataKind.BINARY;
+        }
+        keyed = columns.stream().anyMatch(Column::key);
+    }
+
+    /**
+     * A view on the message, which it may change.
+     *
+     * @param keyOnly the tuple is an old key, in which the other columns read as NULL though they are unknown
+     */
+    Row tuple(ByteBuffer message, boolean keyOnly) {
+        int sent = message.getShort();
+        int[] bounds = new int[2 * key.length];
+        for (int i = 0; i < key.length; i++) {
+            byte form = i < sent ? message.get() : (byte) 'u';
+            int length = form == 'n' ? Row.NULL : Row.ABSENT;
+            if (form == 't') {
+                length = message.getInt();
+                bounds[2 * i] = message.position();
+                message.position(message.position() + length);
+                if (binary[i]) {
+                    length = unhex(message.array(), bounds[2 * i], length);
+                }
+            } else if (form != 'n' && form != 'u') {
+                throw new IllegalStateException("pgoutput sent a value in the unknown form " + form);
+            }
+            bounds[2 * i + 1] = keyOnly && !key[i] ? Row.ABSENT : length;
+        }
+        return new Row(message.array(), bounds);
+    }
+
+    /** Turns {@code \x0aff} into its bytes in place, and returns how many they are. */
+    private static int unhex(byte[] bytes, int from, int length) {
+        int count = (length - 2) / 2;
+        for (int i = 0; i < count; i++) {
+            int digit = from + 2 + 2 * i;
+            bytes[from + i] =
+                    (byte) (HexFormat.fromHexDigit(bytes[digit]) << 4 | HexFormat.fromHexDigit(bytes[digit + 1]));
+        }
+        return count;
+    }
+}

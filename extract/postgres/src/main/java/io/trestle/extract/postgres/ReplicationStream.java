@@ -1,0 +1,100 @@
+package io.trestle.extract.postgres;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.PGStream;
+import org.postgresql.core.QueryExecutorBase;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.PSQLState;
+import org.postgresql.util.ServerErrorMessage;
+
+/**
+ * The two directions of a running START_REPLICATION. The driver connects, authenticates and starts the command; after
+ * that we speak on its socket ourselves. The driver's own stream can't send while a read waits, and confirms
+ * positions that we have not synced.
+ */
+final class ReplicationStream implements AutoCloseable {
+    /** PostgreSQL counts time from 2000-01-01 UTC. */
+    static final long EPOCH_MICROS = 946_684_800_000_000L;
+
+    private final Connection connection;
+    private final PGStream stream;
+    private final Object sending = new Object();
+
+    /** Takes over a replication connection. */
+    ReplicationStream(Connection connection, String command) throws SQLException {
+        this.connection = connection;
+        BaseConnection driver = connection.unwrap(BaseConnection.class);
+        driver.getCopyAPI().copyDual(command);
+        try {
+            Field field = QueryExecutorBase.class.getDeclaredField("pgStream");
+            field.setAccessible(true);
+            stream = (PGStream) field.get(driver.getQueryExecutor());
+            // Decoding may be silent for long. A dead link shows on the connection that checks the tables.
+            stream.setNetworkTimeout(0);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("this PostgreSQL driver is not the one that Trestle was built with", e);
+        } catch (IOException e) {
+            throw lost(e);
+        }
+    }
+
+    /** Waits for the server's next replication message. */
+    byte[] receive() throws SQLException {
+        try {
+            while (true) {
+                int type = stream.receiveChar();
+                int length = stream.receiveInteger4() - Integer.BYTES;
+                switch (type) {
+                    case 'd' -> {
+                        return stream.receive(length);
+                    }
+                    case 'E' ->
+                        throw new PSQLException(new ServerErrorMessage(stream.receiveErrorString(length)), false);
+                    case 'N' -> notice(new ServerErrorMessage(stream.receiveErrorString(length)));
+                    case 'S' -> stream.skip(length);
+                    default -> throw lost(new IOException("the server ended the replication stream"));
+                }
+            }
+        } catch (IOException e) {
+            throw lost(e);
+        }
+    }
+
+    /** Tells the server that we are alive, and that all before this position is durable; 0 confirms nothing. */
+    void sendStatus(long durable) throws SQLException {
+        ByteBuffer status = ByteBuffer.allocate(39).put((byte) 'd').putInt(38).put((byte) 'r');
+        status.putLong(durable).putLong(durable).putLong(durable);
+        status.putLong(System.currentTimeMillis() * 1000 - EPOCH_MICROS).put((byte) 0);
+        synchronized (sending) {
+            try {
+                stream.send(status.array());
+                stream.flush();
+            } catch (IOException e) {
+                throw lost(e);
+            }
+        }
+    }
+
+    /** Also ends a {@link #receive} that waits. */
+    @Override
+    public void close() throws SQLException {
+        connection.abort(Runnable::run);
+    }
+
+    /** Version 18 only warns where earlier ones fail: when the publication did not exist at some point of the log. */
+    private static void notice(ServerErrorMessage message) throws PSQLException {
+        if ("LoadPublications".equals(message.getRoutine())) {
+            throw new PSQLException(message, false);
+        }
+    }
+
+    private static PSQLException lost(IOException cause) {
+        String reason = cause.getMessage() == null ? "the server closed the connection" : cause.getMessage();
+        return new PSQLException(reason, PSQLState.CONNECTION_FAILURE, cause);
+    }
+}

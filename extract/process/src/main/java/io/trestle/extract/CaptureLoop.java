@@ -1,0 +1,156 @@
+package io.trestle.extract;
+
+import io.trestle.extract.capture.Capture;
+import io.trestle.extract.capture.LogPosition;
+import io.trestle.runtime.Group;
+import io.trestle.runtime.Groups;
+import io.trestle.runtime.Threads;
+import io.trestle.trail.Checkpoint;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Extract's work for as long as its connections last. The capture reads on a thread of its own; this one ends batches,
+ * checkpoints and acknowledges.
+ */
+final class CaptureLoop {
+    private static final Duration BACKLOG_BATCH = Duration.ofMillis(50);
+    private static final Duration IDLE = Duration.ofSeconds(1);
+
+    private final Group group;
+    private final Capture capture;
+    private final List<Destination> destinations;
+    private final Semaphore wake;
+    private final Router router;
+
+    private LogPosition checkpointed;
+    private volatile @Nullable Throwable readFailure;
+
+    /** @param wake gets a permit when a stop is requested */
+    CaptureLoop(Group group, Capture capture, List<Destination> destinations, boolean getReplicates, Semaphore wake) {
+        this.group = group;
+        this.capture = capture;
+        this.destinations = destinations;
+        this.wake = wake;
+        checkpointed = capture.checkpointed();
+        if (group.checkpoint().settings().containsKey(Groups.BEGIN)) {
+            destinations.forEach(destination -> destination.restartAt(checkpointed));
+        }
+        router = new Router(destinations, getReplicates, group.lag(), wake);
+    }
+
+    /** Returns when a stop is requested. */
+    void run(Runnable connected) {
+        capture.start(
+                router.handled(),
+                destinations.stream()
+                        .map(Destination::handled)
+                        .max(LogPosition::compareTo)
+                        .orElseThrow());
+        checkpoint();
+        connected.run();
+        Thread reader = Threads.start("capture", this::read);
+        try {
+            follow();
+        } catch (CancellationException readerFailedWhileWriting) {
+            awaitEnd(reader);
+            throw readFailure();
+        } catch (RuntimeException | Error failure) {
+            try {
+                finish();
+            } catch (RuntimeException alsoFailed) {
+                failure.addSuppressed(alsoFailed);
+            }
+            throw failure;
+        }
+        if (!finish()) {
+            awaitEnd(reader);
+            throw readFailure();
+        }
+    }
+
+    private void read() {
+        try {
+            capture.read(router);
+        } catch (RuntimeException | Error failure) {
+            readFailure = failure;
+            wake.release();
+        }
+    }
+
+    private void follow() {
+        boolean busy = false;
+        while (!group.daemon().stopRequested()) {
+            await(busy ? BACKLOG_BATCH : IDLE);
+            if (readFailure != null) {
+                throw readFailure();
+            }
+            long began = System.nanoTime();
+            busy = router.publish();
+            long took = System.nanoTime() - began;
+            if (group.checkpointDue(checkpointed.isBefore(router.handled()))) {
+                capture.verify();
+                checkpoint();
+            }
+            if (busy) {
+                // The reader stands still during a sync, so it gets at least as long to fill the next batch.
+                LockSupport.parkNanos(router.backlog() ? Math.max(took, BACKLOG_BATCH.toNanos()) : took);
+            }
+        }
+    }
+
+    /** Saves how far we came, unless a trail has failed. */
+    private boolean finish() {
+        boolean sound = router.stop();
+        if (sound) {
+            checkpoint();
+        }
+        return sound;
+    }
+
+    // The source may discard whatever we acknowledge, so the trails are synced first. The checkpoint comes between,
+    // because a slot that is past the checkpoint is how the next start tells a gap.
+    private void checkpoint() {
+        Router.Synced synced = router.sync();
+        group.save(saved -> {
+            Map<String, String> settings = new HashMap<>(saved.settings());
+            settings.remove(Groups.BEGIN);
+            settings.remove(Groups.ACCEPTGAP);
+            return saved.withSettings(settings)
+                    .withInput(Checkpoint.Input.ofLog(capture.state(synced.position())))
+                    .withOutputs(synced.outputs());
+        });
+        checkpointed = synced.position();
+        capture.acknowledge(checkpointed);
+    }
+
+    private RuntimeException readFailure() {
+        Throwable failure = readFailure;
+        return failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
+    }
+
+    private void await(Duration atMost) {
+        try {
+            if (wake.tryAcquire(atMost.toNanos(), TimeUnit.NANOSECONDS)) {
+                wake.drainPermits();
+            }
+        } catch (InterruptedException e) {
+            group.daemon().requestStop();
+        }
+    }
+
+    private static void awaitEnd(Thread reader) {
+        try {
+            reader.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package io.trestle.extract;
+
+import io.trestle.extract.capture.LogPosition;
+import io.trestle.model.Event;
+import io.trestle.model.Operation;
+import io.trestle.model.TableName;
+import io.trestle.runtime.TrailOutput;
+import io.trestle.trail.BlockBuilder;
+import io.trestle.trail.Checkpoint;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One of Extract's trails: takes the changes to its own tables, from the transactions that it does not hold yet. */
+final class Destination {
+    private final Checkpoint.Output saved;
+    private final TrailOutput output;
+    private final Function<TableName, Set<Operation>> selection;
+    private final Map<TableName, Set<Operation>> selected = new HashMap<>();
+    private final BlockBuilder builder;
+
+    private LogPosition handled;
+    private Event.@Nullable Begin pending;
+    private boolean skipping;
+    private boolean open;
+    private boolean unpublished;
+
+    Destination(
+            Checkpoint.Output saved,
+            TrailOutput output,
+            Function<TableName, Set<Operation>> selection,
+            LogPosition checkpointed) {
+        this.saved = saved;
+        this.output = output;
+        this.selection = selection;
+        // The trail is ahead of the checkpoint after a crash, and behind it when its tables have been quiet.
+        handled = checkpointed.orLater(new LogPosition(output.synced().resumePoint()));
+        open = output.synced().insideTransaction();
+        builder = new BlockBuilder(block -> output.append(block, handled.bytes()));
+    }
+
+    /** Every transaction before this position is in the trail, or on its way there. */
+    LogPosition handled() {
+        return handled;
+    }
+
+    boolean wants(TableName table, Operation operation) {
+        return selected.computeIfAbsent(table, selection).contains(operation);
+    }
+
+    void begin(Event.Begin begin, LogPosition commit) {
+        pending = begin;
+        skipping = commit.isBefore(handled);
+    }
+
+    void change(Event.Change change) {
+        if (skipping || !wants(change.table().name(), change.operation())) {
+            return;
+        }
+        if (pending != null) {
+            builder.add(pending);
+            pending = null;
+            open = true;
+        }
+        builder.add(change);
+        unpublished = true;
+    }
+
+    /** Returns whether the transaction gave this trail anything. */
+    boolean commit(LogPosition after) {
+        if (!open) {
+            return false;
+        }
+        builder.add(Event.End.COMMIT);
+        // Only now: a block that the line above pushed out does not hold this commit.
+        handled = after;
+        open = false;
+        unpublished = true;
+        return true;
+    }
+
+    /** Closes a transaction that will not be finished on this connection, so that readers need not wait for it. */
+    void abandon() {
+        if (open) {
+            builder.add(Event.End.ABANDON);
+            open = false;
+            unpublished = true;
+        }
+    }
+
+    /** After BEGIN NOW, whatever position the trail had: it may be of a log that the source no longer has. */
+    void restartAt(LogPosition position) {
+        handled = position;
+        output.advance(position.bytes());
+    }
+
+    /** Returns whether there was anything new. */
+    boolean publish() {
+        if (!unpublished) {
+            return false;
+        }
+        builder.flush();
+        output.publish();
+        unpublished = false;
+        return true;
+    }
+
+    /** Makes all that was added durable, and returns this trail's part of the checkpoint. */
+    Checkpoint.Output sync() {
+        publish();
+        return saved.reached(output.sync().position(), saved.read());
+    }
+}

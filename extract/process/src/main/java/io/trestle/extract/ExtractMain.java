@@ -1,0 +1,76 @@
+package io.trestle.extract;
+
+import io.trestle.database.Database;
+import io.trestle.database.postgres.PostgresDatabase;
+import io.trestle.extract.capture.Capture;
+import io.trestle.extract.postgres.PostgresCapture;
+import io.trestle.network.OutputTrail;
+import io.trestle.params.ExtractParameters;
+import io.trestle.params.TablePattern;
+import io.trestle.runtime.Group;
+import io.trestle.runtime.Groups;
+import io.trestle.runtime.TrailOutput;
+import io.trestle.trail.Checkpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+
+/** The Extract program. Whenever the source or a remote trail is lost, it opens them all again and resumes. */
+public final class ExtractMain {
+    private final Group group;
+    private final ExtractParameters parameters;
+    private final Database database;
+    private final List<OutputTrail> trails;
+    private final Semaphore wake = new Semaphore(0);
+
+    private ExtractMain(Group group) {
+        this.group = group;
+        parameters = group.readParameters().extract();
+        database = Database.of(parameters.login().orElseThrow());
+        trails = OutputTrail.match(group, parameters.outputs());
+    }
+
+    public static void main(String[] args) {
+        Group.main(args, Checkpoint.Kind.EXTRACT, ExtractMain::run);
+    }
+
+    static void run(Group group) {
+        ExtractMain extract = new ExtractMain(group);
+        group.daemon().onStop(extract.wake::release);
+        group.daemon().keepTrying("database " + extract.database, extract::attempt);
+    }
+
+    private void attempt(Runnable connected) {
+        Checkpoint checkpoint = group.checkpoint();
+        List<TrailOutput> outputs = new ArrayList<>();
+        try (Capture capture = openCapture(checkpoint)) {
+            String producer = "Extract " + checkpoint.group() + " from " + capture.site();
+            List<Destination> destinations = new ArrayList<>();
+            for (int i = 0; i < trails.size(); i++) {
+                Checkpoint.Output saved = checkpoint.outputs().get(i);
+                OutputTrail trail = trails.get(i);
+                outputs.add(trail.open(saved, producer));
+                destinations.add(
+                        new Destination(saved, outputs.get(i), trail.declared()::operations, capture.checkpointed()));
+            }
+            new CaptureLoop(group, capture, destinations, parameters.getReplicates(), wake).run(connected);
+        } finally {
+            outputs.forEach(TrailOutput::close);
+        }
+    }
+
+    private Capture openCapture(Checkpoint checkpoint) {
+        List<TablePattern> acceptedGaps = checkpoint
+                .settings()
+                .getOrDefault(Groups.ACCEPTGAP, "")
+                .lines()
+                .map(TablePattern::parse)
+                .toList();
+        return new PostgresCapture(
+                (PostgresDatabase) database,
+                checkpoint.group(),
+                parameters.selection(),
+                checkpoint.input().log(),
+                acceptedGaps);
+    }
+}

@@ -1,0 +1,184 @@
+package io.trestle.extract;
+
+import io.trestle.extract.capture.LogPosition;
+import io.trestle.extract.capture.TransactionSink;
+import io.trestle.model.Event;
+import io.trestle.model.Operation;
+import io.trestle.model.TableName;
+import io.trestle.runtime.Lag;
+import io.trestle.trail.Checkpoint;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Hands each transaction to every trail in one pass. The capture's thread adds, and the main thread publishes and
+ * syncs; they take turns under this object's lock.
+ *
+ * <p>A step that fails may have dropped a block, so after one nothing more is written: the trails then resume from
+ * their last mark.
+ */
+final class Router implements TransactionSink {
+    private static final Logger LOG = LoggerFactory.getLogger(Router.class);
+
+    /** Everything before the position is durable in the trails. */
+    record Synced(LogPosition position, List<Checkpoint.Output> outputs) {}
+
+    private final List<Destination> destinations;
+    private final boolean getReplicates;
+    private final Lag lag;
+    private final Semaphore wake;
+
+    private LogPosition handled;
+    private long commitMicros;
+    private boolean dropping;
+    private boolean droppedBefore;
+    private boolean caughtUp;
+    private boolean stopped;
+    private boolean broken;
+    private boolean backlog;
+    private boolean unpublished;
+
+    /** @param wake gets a permit when there is something new to publish */
+    Router(List<Destination> destinations, boolean getReplicates, Lag lag, Semaphore wake) {
+        this.destinations = destinations;
+        this.getReplicates = getReplicates;
+        this.lag = lag;
+        this.wake = wake;
+        destinations.forEach(Destination::abandon);
+        handled = destinations.stream()
+                .map(Destination::handled)
+                .min(LogPosition::compareTo)
+                .orElseThrow();
+    }
+
+    @Override
+    public synchronized boolean wants(TableName table, Operation operation) {
+        return destinations.stream().anyMatch(destination -> destination.wants(table, operation));
+    }
+
+    @Override
+    public synchronized void begin(Event.Begin begin, LogPosition commit, boolean inBacklog) {
+        enterAdding();
+        for (Destination destination : destinations) {
+            destination.begin(begin, commit);
+        }
+        commitMicros = begin.commitMicros();
+        dropping = false;
+        caughtUp = false;
+        backlog = inBacklog;
+        broken = false;
+    }
+
+    @Override
+    public synchronized void replicated() {
+        dropping = !getReplicates;
+        if (dropping && !droppedBefore) {
+            droppedBefore = true;
+            LOG.info("A Replicat writes to this database. Its transactions are not captured without GETREPLICATES.");
+        }
+    }
+
+    @Override
+    public synchronized void change(Event.Change change) {
+        if (dropping) {
+            return;
+        }
+        enterAdding();
+        for (Destination destination : destinations) {
+            destination.change(change);
+        }
+        broken = false;
+    }
+
+    @Override
+    public synchronized void commit(LogPosition after) {
+        enterAdding();
+        boolean gave = false;
+        for (Destination destination : destinations) {
+            gave |= destination.commit(after);
+        }
+        handled = handled.orLater(after);
+        broken = false;
+        if (gave && !unpublished) {
+            unpublished = true;
+            wake.release();
+        }
+    }
+
+    @Override
+    public synchronized void idle(LogPosition position) {
+        if (!stopped && !broken) {
+            handled = handled.orLater(position);
+            backlog = false;
+            caughtUp = true;
+            if (!unpublished) {
+                lag.atEnd();
+            }
+        }
+    }
+
+    synchronized LogPosition handled() {
+        return handled;
+    }
+
+    synchronized boolean backlog() {
+        return backlog;
+    }
+
+    /** Shows readers all that has been added, a part of a large transaction included. False if that was nothing. */
+    synchronized boolean publish() {
+        enter();
+        boolean published = false;
+        for (Destination destination : destinations) {
+            published |= destination.publish();
+        }
+        broken = false;
+        unpublished = false;
+        if (published) {
+            lag.processed(commitMicros);
+        }
+        if (caughtUp) {
+            lag.atEnd();
+        }
+        return published;
+    }
+
+    synchronized Synced sync() {
+        publish();
+        enter();
+        List<Checkpoint.Output> outputs =
+                destinations.stream().map(Destination::sync).toList();
+        broken = false;
+        return new Synced(handled, outputs);
+    }
+
+    /** Takes nothing more from the capture. Returns whether the trails can still be synced. */
+    synchronized boolean stop() {
+        stopped = true;
+        if (broken) {
+            return false;
+        }
+        enter();
+        destinations.forEach(Destination::abandon);
+        broken = false;
+        return true;
+    }
+
+    private void enterAdding() {
+        if (stopped) {
+            throw new CancellationException();
+        }
+        enter();
+    }
+
+    /** Each step clears {@code broken} again once it has succeeded. */
+    private void enter() {
+        if (broken) {
+            throw new CancellationException();
+        }
+        broken = true;
+    }
+}
