@@ -29,6 +29,8 @@
     <module>ggsci-cli</module>
     <module>dist</module>
     <module>tests/fixture</module>
+    <module>tests/demo</module>
+    <module>tests/system</module>
   </modules>
 
   <properties>
@@ -306,6 +308,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Apart, so that an ordinary build does not fetch Debezium and Kafka Connect. -->
+      <id>benchmark</id>
+      <modules>
+        <module>tests/benchmark</module>
+      </modules>
+    </profile>
     <profile>
       <!-- Spotless and Checkstyle on all code; Error Prone with NullAway on the source. -->
       <id>lint</id>

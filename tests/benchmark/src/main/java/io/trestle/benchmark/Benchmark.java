@@ -1,0 +1,116 @@
+package io.trestle.benchmark;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.trestle.fixture.FixtureException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Builds one backlog and times each contender's way through it. */
+@Command(
+        name = "tests/bench",
+        sortOptions = false,
+        description = "Drains one backlog through each contender in turn, checks the results and compares the speeds.")
+public final class Benchmark implements Callable<Integer> {
+    // Each repetition holds a slot per contender.
+    private static final int MOST_REPETITIONS = 30;
+
+    @Option(names = "--changes", paramLabel = "N", description = "Row changes in the backlog (default: 2000000).")
+    private int changes = 2_000_000;
+
+    @Option(
+            names = "--repetitions",
+            paramLabel = "N",
+            description = "Runs per contender; the median counts (default: 1).")
+    private int repetitions = 1;
+
+    @Option(
+            names = "--contenders",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Of postgres, trestle, debezium (default: all).")
+    private Set<Contender> contenders = EnumSet.allOf(Contender.class);
+
+    @Option(names = "--workload", paramLabel = "NAME", description = "pgbench (default), inserts or update.")
+    private Workload workload = Workload.PGBENCH;
+
+    @Option(names = "--help", usageHelp = true, description = "Show this text.")
+    boolean help;
+
+    private final PrintWriter out;
+
+    private record Entry(Contender contender, Drain drain) {}
+
+    private Benchmark(PrintWriter out) {
+        this.out = out;
+    }
+
+    public static void main(String[] arguments) {
+        System.exit(run(new PrintWriter(System.out, true, UTF_8), arguments));
+    }
+
+    static int run(PrintWriter out, String... arguments) {
+        return new CommandLine(new Benchmark(out))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments);
+    }
+
+    @Override
+    public Integer call() {
+        if (changes < 1 || repetitions < 1 || repetitions > MOST_REPETITIONS) {
+            out.println("--changes must be positive, and --repetitions from 1 to " + MOST_REPETITIONS + ".");
+            return CommandLine.ExitCode.USAGE;
+        }
+        try (var testbed = new Testbed(workload, changes)) {
+            race(testbed);
+            return CommandLine.ExitCode.OK;
+        } catch (FixtureException e) {
+            out.println("The benchmark failed: " + e.getMessage());
+            return CommandLine.ExitCode.SOFTWARE;
+        }
+    }
+
+    private void race(Testbed testbed) {
+        out.printf(
+                "PostgreSQL %s, Java %s, %d processors%nBoth servers: %s%n",
+                testbed.source.value("SHOW server_version"),
+                Runtime.version(),
+                Runtime.getRuntime().availableProcessors(),
+                String.join(", ", Testbed.SETTINGS));
+        // Contenders alternate, so that a slow spell of the machine does not fall on one of them alone.
+        List<Entry> entries = new ArrayList<>();
+        for (int repetition = 1; repetition <= repetitions; repetition++) {
+            for (Contender contender : contenders) {
+                entries.add(new Entry(contender, contender.enter(testbed, repetition)));
+            }
+        }
+        out.println("Building the backlog: " + workload.title);
+        testbed.buildBacklog();
+        out.printf(Locale.ROOT, "%,d changes%n%n", testbed.changes());
+
+        var scoreboard = new Scoreboard(out, testbed.changes());
+        for (Entry entry : entries) {
+            testbed.reset();
+            try (Drain drain = entry.drain()) {
+                drain.getReady();
+                var cpu = new CpuMeter(testbed, drain);
+                long start = System.nanoTime();
+                drain.run();
+                double seconds = (System.nanoTime() - start) / 1e9;
+                Map<String, Double> cpuSeconds = cpu.seconds();
+                drain.check();
+                scoreboard.add(entry.contender(), seconds, cpuSeconds);
+            }
+        }
+        scoreboard.printTable();
+    }
+}

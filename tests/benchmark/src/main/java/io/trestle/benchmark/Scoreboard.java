@@ -1,0 +1,53 @@
+package io.trestle.benchmark;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Collects the runs and prints them. */
+final class Scoreboard {
+    private final PrintWriter out;
+    private final long changes;
+    private final Map<Contender, List<Double>> times = new EnumMap<>(Contender.class);
+
+    Scoreboard(PrintWriter out, long changes) {
+        this.out = out;
+        this.changes = changes;
+    }
+
+    void add(Contender contender, double seconds, Map<String, Double> cpuSeconds) {
+        List<Double> runs = times.computeIfAbsent(contender, first -> new ArrayList<>());
+        runs.add(seconds);
+        out.printf(Locale.ROOT, "%s, run %d: %.2f s, result checked%n", contender.title, runs.size(), seconds);
+        out.println(cpuSeconds.entrySet().stream()
+                .map(cpu -> String.format(Locale.ROOT, "%s %.1f", cpu.getKey(), cpu.getValue()))
+                .collect(joining(", ", "  CPU seconds: ", "")));
+    }
+
+    void printTable() {
+        out.printf("%n| %-32s | Median seconds | Changes/s | Trestle's speed, as a multiple |%n", "Contender");
+        out.printf("|%s|%s:|%s:|%s:|%n", "-".repeat(34), "-".repeat(15), "-".repeat(10), "-".repeat(31));
+        List<Double> trestle = times.get(Contender.TRESTLE);
+        times.forEach((contender, runs) -> {
+            double seconds = median(runs);
+            String ratio = trestle == null ? "" : String.format(Locale.ROOT, "%.2f", seconds / median(trestle));
+            out.printf(
+                    Locale.ROOT,
+                    "| %-32s | %14.2f | %,9.0f | %30s |%n",
+                    contender.title,
+                    seconds,
+                    changes / seconds,
+                    ratio);
+        });
+    }
+
+    static double median(List<Double> values) {
+        List<Double> sorted = values.stream().sorted().toList();
+        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+    }
+}

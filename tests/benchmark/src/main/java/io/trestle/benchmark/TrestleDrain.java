@@ -1,0 +1,50 @@
+package io.trestle.benchmark;
+
+import io.trestle.fixture.Chain;
+import io.trestle.fixture.TrestleHome;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** All five processes in two paired homes, on default settings. The time includes the start of their JVMs. */
+final class TrestleDrain implements Drain {
+    private final Testbed testbed;
+    private final Chain chain;
+
+    TrestleDrain(Testbed testbed, int repetition) {
+        this.testbed = testbed;
+        chain = Chain.between(testbed.source, testbed.target).number(repetition).add();
+    }
+
+    @Override
+    public void getReady() {
+        chain.startManagers();
+    }
+
+    @Override
+    public void run() {
+        chain.startGroups();
+        testbed.awaitFinishLine(reached -> chain.await(() -> "the last row is visible", LIMIT, reached));
+    }
+
+    @Override
+    public Map<String, ProcessHandle> processes() {
+        Map<String, ProcessHandle> processes = new LinkedHashMap<>();
+        chain.sourceHome().processes().forEach((name, process) -> processes.put(label("source", name), process));
+        chain.targetHome().processes().forEach((name, process) -> processes.put(label("target", name), process));
+        return processes;
+    }
+
+    private static String label(String home, String name) {
+        return name.equals(TrestleHome.MANAGER) ? home + " " + name : name.replaceFirst("-\\d+$", "");
+    }
+
+    @Override
+    public void check() {
+        testbed.checkTarget();
+    }
+
+    @Override
+    public void close() {
+        chain.close();
+    }
+}

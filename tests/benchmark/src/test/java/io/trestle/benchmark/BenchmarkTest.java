@@ -1,0 +1,43 @@
+package io.trestle.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class BenchmarkTest {
+    @Test
+    void everyContenderDrainsTheSameSmallBacklogTwice() {
+        var output = new StringWriter();
+
+        int exitCode =
+                Benchmark.run(new PrintWriter(output), "--workload=inserts", "--changes=2500", "--repetitions=2");
+
+        assertThat(exitCode).as(output.toString()).isZero();
+        assertThat(output.toString())
+                .contains("3,000 changes")
+                .containsPattern("Trestle, whole chain +\\|.* 1\\.00 \\|");
+        for (Contender contender : Contender.values()) {
+            assertThat(output.toString()).contains(contender.title + ", run 2");
+        }
+    }
+
+    @Test
+    void targetThatMissedTheBacklogFailsTheCheck() {
+        try (var testbed = new Testbed(Workload.UPDATE, 10)) {
+            testbed.buildBacklog();
+            testbed.reset();
+
+            assertThatThrownBy(testbed::checkTarget).hasMessageContaining("The target differs");
+        }
+    }
+
+    @Test
+    void medianIsTheMiddleRunOrTheMeanOfTheMiddleTwo() {
+        assertThat(Scoreboard.median(List.of(9.0, 1.0, 2.0))).isEqualTo(2.0);
+        assertThat(Scoreboard.median(List.of(9.0, 1.0, 2.0, 4.0))).isEqualTo(3.0);
+    }
+}

@@ -1,0 +1,5 @@
+/** The program behind {@code ./demo}. */
+@NullMarked
+package io.trestle.demo;
+
+import org.jspecify.annotations.NullMarked;
