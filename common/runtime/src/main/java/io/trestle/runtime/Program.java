@@ -7,9 +7,11 @@ import java.util.List;
 /** The long-running programs, each with the options of its JVM. */
 public enum Program {
     EXTRACT("-Xms32m"),
-    PUMP("-Xms16m"),
+    // The Pump's and the Collector's bytes pass through native code, so the optimizing compiler costs more than it
+    // saves.
+    PUMP("-Xms16m -XX:TieredStopAtLevel=1"),
     REPLICAT("-Xms32m"),
-    COLLECTOR("-Xms16m"),
+    COLLECTOR("-Xms16m -XX:TieredStopAtLevel=1"),
     MANAGER("-Xms8m -XX:TieredStopAtLevel=1");
 
     private static final String COMMON_OPTIONS = "-XX:+UseSerialGC -XX:-UsePerfData";
