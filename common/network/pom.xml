@@ -17,17 +17,10 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
     </dependency>
-    <!-- Netty uses BoringSSL where one of these loads, and the JDK's TLS elsewhere. -->
+    <!-- Netty uses BoringSSL where this loads, and the JDK's TLS elsewhere. -->
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-tcnative-boringssl-static</artifactId>
-      <classifier>linux-x86_64</classifier>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-tcnative-boringssl-static</artifactId>
-      <classifier>linux-aarch_64</classifier>
       <scope>runtime</scope>
     </dependency>
     <dependency>

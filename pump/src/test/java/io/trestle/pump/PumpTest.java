@@ -23,6 +23,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(300)
 class PumpTest {
@@ -137,8 +139,9 @@ class PumpTest {
         }
     }
 
-    @Test
-    void aLinkThatFallsSilentIsNoticedWhileIdleAndUnacknowledgedProgressIsNotSaved() throws IOException {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLinkThatFallsSilentIsNoticedAndUnacknowledgedProgressIsNotSaved(boolean idle) throws IOException {
         pump.parameters(receiver.rmthost() + ", TIMEOUT 2", RT, ALL);
         try (InputTrail input = new InputTrail(lt)) {
             input.commit("INSERT orders 1");
@@ -147,13 +150,16 @@ class PumpTest {
                     () -> assertThat(pump.checkpoint().input().position().rba()).isPositive());
             TrailPosition acknowledged = pump.checkpoint().input().position();
             receiver.relay.silent = true;
-            input.commit("INSERT orders 2");
+            if (!idle) {
+                input.commit("INSERT orders 2");
+            }
             eventually(() -> assertThat(pump.status().detail()).startsWith("Waiting for the Collector"));
             receiver.down(true);
             pump.stop();
             assertThat(pump.checkpoint().input().position()).isEqualTo(acknowledged);
             receiver.relay.silent = false;
             receiver.down(false);
+            input.commit("INSERT orders 3");
             pump.start();
             awaitCopy("rt");
         }

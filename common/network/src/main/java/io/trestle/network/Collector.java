@@ -19,10 +19,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Writes the trails that peers send, each on its own thread. A trail that fails ends only its own connection. */
 public final class Collector implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
+
     private record Writing(Link link, String producer, CompletableFuture<Void> finished) {}
 
     private final Home home;
@@ -79,15 +82,17 @@ public final class Collector implements AutoCloseable {
         Trail trail = OutputFolders.resolve(home, allowedFolders.get(), request.trail());
         Writing writing = new Writing(link, request.producer(), new CompletableFuture<>());
         try (TrailOutput output = takeOver(trail, request, writing)) {
-            LoggerFactory.getLogger(Collector.class)
-                    .info(
-                            "{} at {} is writing {} from {}.",
-                            request.producer(),
-                            link.name(),
-                            Protocol.printable(request.trail()),
-                            output.synced().position());
-            new TrailReceiver(link, output).run();
+            LOG.info(
+                    "{} at {} is writing {} from {}.",
+                    request.producer(),
+                    link.name(),
+                    Protocol.printable(request.trail()),
+                    output.synced().position());
+            new TrailReceiver(home, link, output).run();
         } catch (Abend e) {
+            if (e.code().equals(Link.LOST)) {
+                LOG.info("{} has left, at {}.", request.producer(), e.getMessage());
+            }
             // Space gets freed, and an earlier Collector lets go once it finds its connection dead.
             boolean passing = e instanceof TrailBusy || e.getCause() instanceof IOException;
             throw passing ? new Unavailable(e.code(), String.valueOf(e.getMessage()), e) : e;

@@ -4,7 +4,9 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
+import com.github.luben.zstd.util.Native;
 import io.trestle.model.Abend;
+import io.trestle.runtime.Home;
 import io.trestle.trail.Block;
 import io.trestle.trail.Malformed;
 
@@ -13,16 +15,19 @@ final class Compression implements AutoCloseable {
     private final ZstdCompressCtx compressor;
     private final ZstdDecompressCtx decompressor;
 
-    Compression(int level) {
+    /** @param home whose {@code dirtmp} the library is unpacked into, for the reason that {@link Transport} gives */
+    Compression(Home home, int level) {
         try {
+            System.setProperty("ZstdTempFolder", home.resolve("dirtmp").toString());
+            // Left to a class initializer, a load that failed on a full disk could never be tried again.
+            Native.load();
             compressor = new ZstdCompressCtx().setLevel(level).setContentSize(true);
             decompressor = new ZstdDecompressCtx();
         } catch (LinkageError e) {
             throw new Abend(
                     "NET-008",
                     "COMPRESS needs the Zstandard library, which can't be loaded: " + e.getMessage(),
-                    "add -Djava.io.tmpdir= and a folder that allows programs to TRESTLE_JAVA_OPTS, and restart the"
-                            + " Manager; or leave COMPRESS out.",
+                    "give dirtmp free space, on a file system that allows programs; or leave COMPRESS out.",
                     e);
         }
     }

@@ -54,7 +54,9 @@ public final class ManagerListener implements AutoCloseable {
         try {
             return collectors.port();
         } catch (Abend e) {
-            throw new Unavailable(e.code(), "no Collector could be started: " + e.getMessage(), e);
+            String hint = e.hint().isEmpty() ? "" : " Hint: on that host, " + e.hint();
+            throw new Unavailable(
+                    e.code(), "no Collector could be started: " + (e.getMessage() + hint).replace('\n', ' '), e);
         }
     }
 }

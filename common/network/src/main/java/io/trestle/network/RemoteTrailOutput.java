@@ -21,11 +21,12 @@ final class RemoteTrailOutput implements TrailOutput {
     private long sentBytes;
     private long publishedBytes;
 
-    private RemoteTrailOutput(Link link, RemoteHost host, Protocol.Open request) {
+    private RemoteTrailOutput(Home home, Link link, RemoteHost host, Protocol.Open request) {
         this.link = link;
         link.send(request.frame());
         acknowledged = Protocol.Acknowledgement.of(link.receive());
-        compression = host.compress() ? new Compression(host.compressionLevel().orElse(DEFAULT_LEVEL)) : null;
+        compression =
+                host.compress() ? new Compression(home, host.compressionLevel().orElse(DEFAULT_LEVEL)) : null;
     }
 
     /** @param onEnd runs, on any thread, when the connection is lost or closed */
@@ -34,7 +35,7 @@ final class RemoteTrailOutput implements TrailOutput {
         return checked("the home at " + host.address(), () -> {
             Link link = new Dialer(home, host).collector();
             try {
-                TrailOutput output = new RemoteTrailOutput(link, host, request);
+                TrailOutput output = new RemoteTrailOutput(home, link, host, request);
                 link.ended().thenRun(onEnd);
                 return output;
             } catch (RuntimeException e) {

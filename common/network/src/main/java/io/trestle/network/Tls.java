@@ -2,14 +2,17 @@ package io.trestle.network;
 
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.ClientAuth;
+import io.netty.handler.ssl.OpenSsl;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.trestle.runtime.Home;
+import io.trestle.runtime.Logs;
 import java.net.Socket;
 import java.security.Principal;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.X509ExtendedKeyManager;
@@ -20,15 +23,24 @@ import javax.net.ssl.X509TrustManager;
  * then asks {@link #trusts} before it reads or sends a frame, which lets a refusal say what would allow the connection.
  */
 final class Tls {
+    private static final AtomicBoolean WARNED = new AtomicBoolean();
+
     private final Fingerprint own;
     private final Peers peers;
     private final SslContext context;
 
     private Tls(Home home, boolean server) {
-        Transport.configure();
+        Transport.configure(home);
         Identity identity = Identity.of(home);
         own = identity.fingerprint();
         peers = new Peers(home);
+        if (!OpenSsl.isAvailable() && !WARNED.getAndSet(true)) {
+            Logs.events()
+                    .warn(
+                            "NET-009 BoringSSL can't be loaded from {}, so Java's own, much slower TLS is used. That"
+                                    + " folder needs free space, on a file system that allows programs.",
+                            System.getProperty("io.netty.native.workdir"));
+        }
         OwnKey key = new OwnKey(identity.privateKey(), identity.certificate());
         SslContextBuilder builder = server
                 ? SslContextBuilder.forServer(key).clientAuth(ClientAuth.REQUIRE)

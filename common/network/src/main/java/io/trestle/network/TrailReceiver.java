@@ -1,5 +1,6 @@
 package io.trestle.network;
 
+import io.trestle.runtime.Home;
 import io.trestle.runtime.TrailOutput;
 import io.trestle.trail.Block;
 import io.trestle.trail.Malformed;
@@ -17,6 +18,7 @@ final class TrailReceiver {
     private static final long MERGE_BYTES = 8 << 20;
     private static final long MERGE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    private final Home home;
     private final Link link;
     private final TrailOutput trail;
     private @Nullable Compression compression;
@@ -27,7 +29,8 @@ final class TrailReceiver {
     private long publishDue;
     private long acknowledgeDue;
 
-    TrailReceiver(Link link, TrailOutput trail) {
+    TrailReceiver(Home home, Link link, TrailOutput trail) {
+        this.home = home;
         this.link = link;
         this.trail = trail;
     }
@@ -86,7 +89,7 @@ final class TrailReceiver {
 
     private byte[] expand(byte[] body) {
         if (compression == null) {
-            compression = new Compression(0);
+            compression = new Compression(home, 0);
         }
         return compression.expand(body);
     }

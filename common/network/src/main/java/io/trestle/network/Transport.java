@@ -4,6 +4,7 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.trestle.runtime.Home;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +14,12 @@ final class Transport {
 
     private Transport() {}
 
-    /** Turns off what only costs start-up time here. Netty reads these once, so call this before touching it. */
-    static void configure() {
+    /** Netty reads these once, so call this before touching it. */
+    static void configure(Home home) {
         Properties system = System.getProperties();
+        // Native code is unpacked for a moment to be loaded, which database hosts often forbid in /tmp.
+        system.putIfAbsent("io.netty.native.workdir", home.resolve("dirtmp").toString());
+        // These only cost start-up time here.
         system.putIfAbsent("io.netty.jfr.enabled", "false");
         system.putIfAbsent("io.netty.leakDetection.level", "disabled");
         system.putIfAbsent("io.netty.machineId", "00:00:00:00:00:00");
@@ -23,7 +27,6 @@ final class Transport {
 
     static synchronized EventLoopGroup loop() {
         if (loop == null) {
-            configure();
             loop = new MultiThreadIoEventLoopGroup(
                     1, new DefaultThreadFactory("network", true), NioIoHandler.newFactory());
         }

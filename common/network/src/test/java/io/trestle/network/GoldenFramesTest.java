@@ -11,11 +11,13 @@ import io.trestle.trail.Block;
 import io.trestle.trail.TrailPosition;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The golden file holds a frame a line: its type, then its header, fields and body in hex. It never changes. */
 class GoldenFramesTest {
@@ -47,7 +49,7 @@ class GoldenFramesTest {
     }
 
     @Test
-    void framesOfVersionOneAreReadWhereverTheStreamIsCut() throws IOException {
+    void framesOfVersionOneAreReadWhereverTheStreamIsCut(@TempDir Path root) throws IOException {
         List<String> golden = golden();
         byte[] stream = HEX.parseHex(String.join("", golden).replaceAll("[A-Z_ ]", ""));
         for (int cut = 0; cut <= stream.length; cut++) {
@@ -69,7 +71,7 @@ class GoldenFramesTest {
                     .usingRecursiveComparison()
                     .isEqualTo(new Protocol.Acknowledgement(1000, new TrailOutput.Synced(POSITION, POINT, true)));
             assertThat(frames.get(8).fields()).isEqualTo(POINT);
-            try (Compression compression = new Compression(0)) {
+            try (Compression compression = new Compression(Homes.blank(root), 0)) {
                 assertThat(compression.expand(frames.get(8).body())).isEqualTo(BLOCK.bytes());
             }
         }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.netty.handler.ssl.OpenSsl;
 import io.trestle.model.Abend;
 import io.trestle.model.Unavailable;
 import io.trestle.params.RemoteHost;
@@ -52,6 +53,7 @@ class RemoteTrailTest {
                 assertThat(output.synced().resumePoint()).containsExactly(2);
             }
             assertThat(hop.log).isEmpty();
+            assertThat(OpenSsl.unavailabilityCause()).isNull();
         }
     }
 
@@ -107,6 +109,35 @@ class RemoteTrailTest {
                 disk.complete(null);
             }
             assertThat(hop.notes("./dirdat/ot")).containsExactly("unhindered");
+        }
+    }
+
+    @Test
+    void aSenderRunsAWindowAheadOfItsAcknowledgementsAndNoFurther() throws Exception {
+        Block block = Hop.blocks("x".repeat(200_000)).get(1);
+        TrailOutput.Synced empty = new TrailOutput.Synced(TrailPosition.START, Frame.NOTHING, false);
+        AtomicLong received = new AtomicLong();
+        try (Hop hop = new Hop(root);
+                Listener neverAcknowledging = new Listener(
+                        hop.target, new Listener.Options("127.0.0.1", 0, Hop.PATIENCE, hop.log::add), (link, open) -> {
+                            link.send(new Protocol.Acknowledgement(0, empty).frame());
+                            while (true) {
+                                received.addAndGet(link.receive().length());
+                            }
+                        })) {
+            hop.collectors = neverAcknowledging::port;
+            CompletableFuture<Void> sender;
+            try (TrailOutput output = hop.open(TRAIL)) {
+                sender = CompletableFuture.runAsync(() -> {
+                    while (true) {
+                        output.append(block, new byte[] {1});
+                    }
+                });
+                await().during(Duration.ofMillis(500))
+                        .atMost(Hop.PATIENCE)
+                        .until(() -> Math.abs(received.get() - Protocol.WINDOW_BYTES) < Block.MAX_LENGTH);
+            }
+            assertThatThrownBy(sender::get).hasCauseInstanceOf(Unavailable.class);
         }
     }
 
