@@ -1,0 +1,123 @@
+package io.trestle.ggsci;
+
+import io.trestle.model.Abend;
+import io.trestle.params.TablePattern;
+import io.trestle.runtime.Groups;
+import io.trestle.trail.BlockReader;
+import io.trestle.trail.Checkpoint;
+import io.trestle.trail.Checkpoint.Input;
+import io.trestle.trail.Checkpoint.Kind;
+import io.trestle.trail.TrailPosition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** ALTER for a group. All is checked before anything changes, and whatever may skip changes says so and is logged. */
+final class AlterGroup {
+    private final Session session;
+    private final Request request;
+    private final Checkpoint group;
+    private final Map<String, String> settings;
+    private final List<String> warnings = new ArrayList<>();
+
+    private AlterGroup(Session session, Request request, Checkpoint group) {
+        this.session = session;
+        this.request = request;
+        this.group = group;
+        settings = GroupCommands.settings(request, group.settings());
+    }
+
+    static void alter(Session session, Request request) {
+        Selection groups = Selection.of(session, request);
+        if (request.options().isEmpty()) {
+            throw request.mistake("ALTER needs something to change.");
+        }
+        groups.forEach(name -> Selection.whileStopped(
+                session,
+                name,
+                () -> new AlterGroup(session, request, session.groups().require(name)).apply()));
+    }
+
+    private void apply() {
+        if (request.has("BEGIN") && group.kind() != Kind.EXTRACT) {
+            throw GroupCommands.noBeginInTrail(group.input().trail());
+        }
+        List<String> fitting = switch (group.kind()) {
+            case EXTRACT -> List.of("DESC", "BEGIN", "TRANLOG", "ACCEPTGAP");
+            case PUMP -> List.of("DESC", "EXTSEQNO", "EXTRBA", "EXTTRAILSOURCE");
+            case REPLICAT -> List.of("DESC", "EXTSEQNO", "EXTRBA", "EXTTRAIL", "CHECKPOINTTABLE");
+        };
+        for (String option : request.options().keySet()) {
+            if (!fitting.contains(option)) {
+                throw new Abend(
+                        "GGSCI-032",
+                        option + " does not apply to " + group.title() + ".",
+                        "it takes " + String.join(", ", fitting) + ".");
+            }
+        }
+        checkCheckpointTable();
+        Input input = group.kind() == Kind.EXTRACT ? logInput() : trailInput();
+        session.groups().save(group.withSettings(settings).withInput(input));
+        session.println(group.title() + " altered.");
+        warnings.forEach(session::warn);
+    }
+
+    /** Once a Replicat has a position in its table, only that table says exactly what the target holds. */
+    private void checkCheckpointTable() {
+        if (request.has("CHECKPOINTTABLE") && group.input().position().isBound()) {
+            throw new Abend(
+                    "GGSCI-033",
+                    group.title() + " has begun to apply its trail, so its checkpoint table can't be changed.",
+                    "START and STOP it, note the position that INFO shows, DELETE it, and ADD it again with that"
+                            + " EXTSEQNO and EXTRBA.");
+        }
+    }
+
+    private Input logInput() {
+        request.option("ACCEPTGAP").ifPresent(token -> {
+            String tables = TablePattern.parse(token.text()).toString();
+            settings.merge(
+                    Groups.ACCEPTGAP,
+                    tables,
+                    (old, added) -> old.lines().anyMatch(added::equals) ? old : old + "\n" + added);
+            warnings.add("earlier changes to " + tables + " may be missing from the trail of " + group.title()
+                    + ". Bring those tables up to date on the target by other means.");
+        });
+        if (!request.has("BEGIN")) {
+            return group.input();
+        }
+        warnings.add(group.title() + " now begins at this moment. Changes between its last checkpoint and now are"
+                + " skipped, and never reach the target.");
+        return Input.ofLog(new Registrations(session, group.group()).beginNow(settings));
+    }
+
+    private Input trailInput() {
+        Input old = group.input();
+        String trail = request.option("EXTTRAILSOURCE")
+                .or(() -> request.option("EXTTRAIL"))
+                .map(GroupCommands::trailName)
+                .orElse(old.trail());
+        group.outputs().forEach(output -> TrailCommands.refuseLoop(session, group, trail, output));
+        Optional<TrailPosition> position = GroupCommands.position(request);
+        if (position.isPresent()) {
+            warnings.add(group.title() + " is moved from " + old.position() + " to " + position.get()
+                    + ". Moving on skips changes, and moving back may repeat them.");
+        } else if (!trail.equals(old.trail()) && !holds(trail, old.position())) {
+            throw new Abend(
+                    "GGSCI-034",
+                    trail + " does not hold the trail that " + group.title() + " has read up to " + old.position()
+                            + ".",
+                    "move the trail's files there first; or, to read another trail, say where to start with EXTSEQNO.");
+        }
+        return Input.ofTrail(trail, position.orElse(old.position()));
+    }
+
+    private boolean holds(String trail, TrailPosition position) {
+        try (BlockReader reader = new BlockReader(session.home().trail(trail), position)) {
+            return !position.isBound() || reader.identity() != null;
+        } catch (Abend missingOrAnother) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package io.trestle.ggsci;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/**
+ * One row of the {@link CommandTable}.
+ *
+ * @param name its keywords, such as {@code ADD EXTRACT}
+ * @param help one sentence, and then perhaps more
+ */
+record Command(
+        String name,
+        Operand operand,
+        String help,
+        String example,
+        List<Option> options,
+        BiConsumer<Session, Request> action) {
+
+    /** What comes between the keywords and the options. */
+    enum Operand {
+        NONE(""),
+        GROUP("<group>"),
+        GROUPS("[EXTRACT | REPLICAT | ER] <groups>"),
+        PROCESS("<group> | MGR"),
+        PARAMETER_FILE("<group> | MGR | GLOBALS | <path>"),
+        TRAIL("<trail>"),
+        ANY_TRAIL("[<trail> | *]"),
+        TABLES("<schema>.<tables>"),
+        SCHEMA("<schema>"),
+        CHECKPOINT_TABLE("[<schema>.<table>]"),
+        PEER("<name>"),
+        ANY_PEER("[<name> | *]"),
+        FILE("<file>"),
+        LOGIN("SOURCEDB <database>, USERID <user> [, PASSWORD <password>]"),
+        TOPIC("[<command> | <parameter>]");
+
+        private final String syntax;
+
+        Operand(String syntax) {
+            this.syntax = syntax;
+        }
+
+        String syntax() {
+            return syntax;
+        }
+
+        boolean isOptional() {
+            return this == ANY_TRAIL || this == CHECKPOINT_TABLE || this == ANY_PEER;
+        }
+    }
+
+    /**
+     * A keyword after the operand.
+     *
+     * @param value how HELP writes the one word that follows it; empty if none does
+     * @param help for an option that is refused, the feature that it needs
+     */
+    record Option(String name, String value, String help, boolean refused) {
+        String syntax() {
+            return (name + " " + value).strip();
+        }
+    }
+
+    Command {
+        options = List.copyOf(options);
+    }
+
+    List<String> words() {
+        return List.of(name.split(" "));
+    }
+
+    String syntax() {
+        boolean bare = offered().isEmpty();
+        return (name + " " + operand.syntax()).strip()
+                + (bare ? "" : operand == Operand.NONE ? " [!]" : " [, <option>]...");
+    }
+
+    String summary() {
+        int end = help.indexOf(". ");
+        return end < 0 ? help : help.substring(0, end + 1);
+    }
+
+    List<Option> offered() {
+        return options.stream().filter(option -> !option.refused()).toList();
+    }
+
+    /** @param syntax the keyword and, if it takes one, its value */
+    Command option(String syntax, String optionHelp) {
+        String[] parts = syntax.split(" ", 2);
+        return with(new Option(parts[0], parts.length > 1 ? parts[1] : "", optionHelp, false));
+    }
+
+    /** Names GoldenGate's options that would need a feature which this release lacks. */
+    Command lacking(String feature, String... names) {
+        Command command = this;
+        for (String option : names) {
+            command = command.with(new Option(option, "", feature, true));
+        }
+        return command;
+    }
+
+    private Command with(Option option) {
+        List<Option> more = new ArrayList<>(options);
+        more.add(option);
+        return new Command(name, operand, help, example, more, action);
+    }
+}

@@ -1,0 +1,140 @@
+package io.trestle.ggsci;
+
+import io.trestle.model.Abend;
+import io.trestle.params.GroupName;
+import io.trestle.params.TargetName;
+import io.trestle.params.Token;
+import io.trestle.params.TrailName;
+import io.trestle.runtime.Groups;
+import io.trestle.runtime.Micros;
+import io.trestle.trail.Checkpoint;
+import io.trestle.trail.Checkpoint.Input;
+import io.trestle.trail.Checkpoint.Kind;
+import io.trestle.trail.TrailPosition;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** ADD EXTRACT and ADD REPLICAT, and the options that ALTER shares with them. */
+final class GroupCommands {
+    /** The setting that holds DESC. */
+    static final String DESCRIPTION = "DESC";
+
+    private static final long MAX_POSITION = 999_999_999_999_999L;
+
+    private GroupCommands() {}
+
+    static void addExtract(Session session, Request request) {
+        if (request.has("TRANLOG") == request.has("EXTTRAILSOURCE")) {
+            throw request.mistake("ADD EXTRACT needs either TRANLOG or EXTTRAILSOURCE.");
+        }
+        if (request.has("EXTTRAILSOURCE")) {
+            addTrailReader(session, request, Kind.PUMP, "EXTTRAILSOURCE");
+            return;
+        }
+        if (!request.has("BEGIN") || request.has("EXTSEQNO") || request.has("EXTRBA")) {
+            throw request.mistake("an Extract that reads a log starts at BEGIN NOW.");
+        }
+        Map<String, String> settings = settings(request, Map.of());
+        add(
+                session,
+                request,
+                Kind.EXTRACT,
+                settings,
+                name -> Input.ofLog(new Registrations(session, name).beginNow(settings)));
+    }
+
+    static void addReplicat(Session session, Request request) {
+        if (request.has("CHECKPOINTTABLE") && request.has("NODBCHECKPOINT")) {
+            throw request.mistake("CHECKPOINTTABLE and NODBCHECKPOINT contradict each other.");
+        }
+        addTrailReader(session, request, Kind.REPLICAT, "EXTTRAIL");
+        if (request.has("NODBCHECKPOINT")) {
+            session.println("It keeps a checkpoint table all the same, so that no transaction is applied twice.");
+        }
+    }
+
+    /** The earlier settings, with those that the request's options give. */
+    static Map<String, String> settings(Request request, Map<String, String> earlier) {
+        Map<String, String> settings = new HashMap<>(earlier);
+        request.option("DESC")
+                .ifPresent(text -> settings.put(DESCRIPTION, text.value().replaceAll("\\p{Cc}", " ")));
+        request.option("CHECKPOINTTABLE").ifPresent(table -> {
+            settings.remove(Groups.NODBCHECKPOINT);
+            settings.put(Groups.CHECKPOINTTABLE, TargetName.parse(table.text()).toString());
+        });
+        if (request.has("NODBCHECKPOINT")) {
+            settings.put(Groups.NODBCHECKPOINT, "");
+        }
+        if (request.has("EXTSEQNO")) {
+            settings.put(Groups.REPOSITIONED, UUID.randomUUID().toString());
+        }
+        return settings;
+    }
+
+    /** Where EXTSEQNO and EXTRBA say to start, in whichever trail has the name by then. */
+    static Optional<TrailPosition> position(Request request) {
+        OptionalLong sequence = request.number("EXTSEQNO", 0, MAX_POSITION);
+        OptionalLong rba = request.number("EXTRBA", 0, MAX_POSITION);
+        if (sequence.isEmpty() && rba.isPresent()) {
+            throw request.mistake("EXTRBA needs EXTSEQNO, the file that it is in.");
+        }
+        if (sequence.isPresent() && request.has("BEGIN")) {
+            throw request.mistake("BEGIN and EXTSEQNO contradict each other.");
+        }
+        return sequence.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new TrailPosition(TrailPosition.ANY_TRAIL, sequence.getAsLong(), rba.orElse(0)));
+    }
+
+    static String trailName(Token token) {
+        return TrailName.canonical(token.value());
+    }
+
+    static Abend noBeginInTrail(String trail) {
+        return new Abend(
+                "GGSCI-030",
+                "BEGIN NOW can't be honoured in trail " + trail + ", since this release lacks positioning by time.",
+                "leave BEGIN out to skip nothing, or name a place in the trail with EXTSEQNO and EXTRBA.");
+    }
+
+    private static void addTrailReader(Session session, Request request, Kind kind, String trailOption) {
+        String trail = trailName(request.require(trailOption));
+        Input input = Input.ofTrail(trail, position(request).orElse(TrailPosition.START));
+        if (request.has("BEGIN") && !session.home().trail(trail).sequences().isEmpty()) {
+            throw noBeginInTrail(trail);
+        }
+        add(session, request, kind, settings(request, Map.of()), name -> input);
+        if (request.has("BEGIN")) {
+            session.println("Trail " + trail + " is empty now, so the group reads all that is written to it.");
+        }
+    }
+
+    private static void add(
+            Session session, Request request, Kind kind, Map<String, String> settings, Function<String, Input> input) {
+        String name = GroupName.parse(request.operand().value());
+        refuseExisting(session, name);
+        Selection.whileStopped(session, name, () -> {
+            refuseExisting(session, name);
+            Input start = input.apply(name);
+            Checkpoint group =
+                    new Checkpoint(kind, name, UUID.randomUUID(), settings, start, List.of(), Micros.now(), 0);
+            session.process(name).delete();
+            session.groups().save(group);
+            session.println(group.title() + " added.");
+        });
+    }
+
+    private static void refuseExisting(Session session, String name) {
+        if (session.groups().exists(name)) {
+            throw new Abend(
+                    "GGSCI-031",
+                    Selection.title(session, name) + " already exists.",
+                    "choose another name, or ALTER or DELETE it.");
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package io.trestle.ggsci;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.trestle.model.Abend;
+import io.trestle.params.DatabaseLogin;
+import io.trestle.params.Secrets;
+import io.trestle.params.Spelling;
+import io.trestle.runtime.Failures;
+import io.trestle.trail.Disk;
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs commands, one or a script of them. A failure is printed and counted, and the next command runs. */
+final class Interpreter {
+    static final int MAX_NESTING = 16;
+    static final int MAX_COMMAND = 65_536;
+
+    private final Session session;
+    private int nesting;
+    private boolean unwinding;
+
+    Interpreter(Session session) {
+        this.session = session;
+    }
+
+    /** A line as history, echo and the log may show it. In a DBLOGIN that can't be read, any word may be the password. */
+    static String withoutSecrets(String line) {
+        String command = line.strip();
+        String verb = command.split("[\\s,]", 2)[0];
+        if (Spelling.nearest(verb, List.of("DBLOGIN", "MININGDBLOGIN")).isPresent()) {
+            try {
+                DatabaseLogin.parse(CommandParser.parse(command).orElseThrow().operands());
+            } catch (Abend unreadable) {
+                return verb + " " + Secrets.MASK;
+            }
+        }
+        return Secrets.mask(command);
+    }
+
+    boolean isObeying() {
+        return nesting > 0;
+    }
+
+    private void execute(String line) {
+        try {
+            if (session.takeSkippedQuestion() && line.strip().matches("(?i)y|yes")) {
+                return;
+            }
+            Optional<Request> request = CommandParser.parse(line);
+            if (request.isPresent()) {
+                session.log("INFO", withoutSecrets(line));
+                request.get().command().action().accept(session, request.get());
+            }
+        } catch (RuntimeException e) {
+            session.fail(Thread.currentThread().isInterrupted() ? interrupted() : Failures.explain(e));
+        }
+    }
+
+    static Abend interrupted() {
+        return new Abend("GGSCI-004", "interrupted.", "what was already under way goes on; INFO shows how it stands.");
+    }
+
+    void obey(Path file) {
+        if (nesting == MAX_NESTING) {
+            // A file that obeys itself twice would otherwise fail 65,536 times.
+            unwinding = true;
+            throw new Abend(
+                    "GGSCI-005",
+                    "OBEY files are nested more than " + MAX_NESTING + " deep at " + file + ".",
+                    "look for a file that obeys itself.");
+        }
+        nesting++;
+        try (InputStream in = Files.newInputStream(file)) {
+            run(in);
+        } catch (IOException e) {
+            throw Files.exists(file)
+                    ? Disk.failure("read", file, e)
+                    : new Abend("GGSCI-006", file + " does not exist.", "a relative path starts at the home.");
+        } finally {
+            nesting--;
+            unwinding &= nesting > 0;
+        }
+    }
+
+    /** Runs commands until the input ends or one of them is EXIT. */
+    void run(InputStream script) {
+        try {
+            run(new BufferedReader(new InputStreamReader(script, UTF_8)));
+        } catch (IOException e) {
+            session.fail(new Abend("GGSCI-007", "cannot read the commands: " + e.getMessage() + ".", ""));
+        } catch (Abend unreadable) {
+            session.fail(unreadable);
+        }
+    }
+
+    void run(String script) {
+        run(new ByteArrayInputStream(script.getBytes(UTF_8)));
+    }
+
+    private void run(Reader in) throws IOException {
+        while (!session.hasExited() && !unwinding && !Thread.currentThread().isInterrupted()) {
+            String command = nextCommand(in);
+            if (command == null) {
+                return;
+            }
+            if (!command.isBlank()) {
+                if (isObeying()) {
+                    session.println("GGSCI> " + withoutSecrets(command));
+                }
+                execute(command);
+            }
+        }
+    }
+
+    /** A line, with those that an {@code &} joins to it. Null at the end. */
+    private static @Nullable String nextCommand(Reader in) throws IOException {
+        StringBuilder command = new StringBuilder();
+        for (int c = in.read(); c >= 0; c = in.read()) {
+            if ((c == '\n' || c == '\r') && !continues(command.toString())) {
+                return command.toString();
+            }
+            if (c == 0 || command.length() == MAX_COMMAND) {
+                throw new Abend(
+                        "GGSCI-007",
+                        c == 0
+                                ? "the commands are not UTF-8 text."
+                                : "a command is longer than " + MAX_COMMAND + " characters.",
+                        "save them as UTF-8, one to a line. Nothing after this point was run.");
+            }
+            if (c != '\uFEFF') {
+                command.append((char) c);
+            }
+        }
+        return command.isEmpty() ? null : command.toString();
+    }
+
+    static boolean continues(String text) {
+        String command = text.strip();
+        return command.endsWith("&")
+                && !command.contains("--")
+                && !command.startsWith("#")
+                && !command.regionMatches(true, 0, "COMMENT", 0, 7);
+    }
+}

@@ -1,0 +1,189 @@
+package io.trestle.ggsci;
+
+import io.trestle.model.Abend;
+import io.trestle.params.TablePattern;
+import io.trestle.runtime.ControlSocket;
+import io.trestle.runtime.Failures;
+import io.trestle.runtime.Launcher;
+import io.trestle.runtime.ProcessFiles;
+import io.trestle.runtime.ProcessStatus;
+import io.trestle.runtime.ProcessStatus.State;
+import io.trestle.runtime.Threads;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+
+/** START, STOP, KILL, STATS and LAG. Only START needs the Manager. */
+final class ProcessCommands {
+    static final Duration ANSWER = Duration.ofSeconds(30);
+
+    private static final Duration POLL = Duration.ofMillis(10);
+    private static final Duration LONGEST_STOP = Duration.ofMinutes(5);
+
+    private ProcessCommands() {}
+
+    static void start(Session session, Request request) {
+        Selection groups = Selection.of(session, request);
+        ProcessFiles manager = session.process(ProcessFiles.MANAGER);
+        if (!manager.status().isAlive()) {
+            throw new Abend("GGSCI-020", "the Manager is not running.", "START MANAGER first.");
+        }
+        Set<String> ran = new HashSet<>();
+        Map<String, FutureTask<String>> starts = new HashMap<>();
+        groups.forEach(name -> {
+            if (session.process(name).status().state() == State.RUNNING) {
+                ran.add(name);
+            } else if (ran.size() == starts.size()) {
+                session.println("Sending START request to MANAGER ...");
+            }
+            FutureTask<String> start =
+                    new FutureTask<>(() -> ControlSocket.send(manager, Launcher.PATIENCE.plus(ANSWER), "START", name));
+            starts.put(name, start);
+            Threads.start("start " + name, start);
+        });
+        groups.forEach(name -> {
+            String waits = await(Objects.requireNonNull(starts.get(name)));
+            session.println(
+                    Selection.title(session, name) + (ran.contains(name) ? " is already running." : " started."));
+            waits.lines().forEach(wait -> session.println("  " + wait));
+        });
+    }
+
+    /** All are asked before any is waited for. */
+    static void stop(Session session, Request request) {
+        Selection groups = Selection.of(session, request);
+        Set<String> stopping = new HashSet<>();
+        groups.forEach(name -> {
+            String title = Selection.title(session, name);
+            if (hold(session, name).isAlive()) {
+                session.println("Sending STOP request to " + title + " ...");
+                askToStop(session.process(name));
+                stopping.add(name);
+            } else {
+                session.println(title + " is already stopped.");
+            }
+        });
+        groups.forEach(name -> {
+            if (stopping.contains(name)) {
+                awaitStop(session, session.process(name), Selection.title(session, name));
+            }
+        });
+    }
+
+    static void kill(Session session, Request request) {
+        Selection.of(session, request).forEach(name -> {
+            String title = Selection.title(session, name);
+            ProcessFiles process = session.process(name);
+            if (!hold(session, name).isAlive()) {
+                session.println(title + " is already stopped.");
+                return;
+            }
+            // A process that has only just begun may not have written its id yet.
+            awaitEnd(process, title, () -> process.process().ifPresent(ProcessHandle::destroyForcibly));
+            session.println(title + " killed.");
+        });
+    }
+
+    static void stats(Session session, Request request) {
+        String tables = request.option("TABLE")
+                .map(table -> TablePattern.parse(table.text()).toString())
+                .orElse("*.*");
+        ask(session, request, "STATS", "STATS", tables);
+    }
+
+    static void lag(Session session, Request request) {
+        ask(session, request, "GETLAG", "LAG");
+    }
+
+    /** A process that is just starting has no socket yet, and one that is just ending has none any more. */
+    static void askToStop(ProcessFiles process) {
+        long deadline = System.nanoTime() + ANSWER.toNanos();
+        while (process.status().isAlive()) {
+            try {
+                ControlSocket.send(process, ANSWER, "STOP");
+                return;
+            } catch (Abend silent) {
+                if (System.nanoTime() - deadline > 0) {
+                    throw stuck(process.name(), ANSWER);
+                }
+                pause();
+            }
+        }
+    }
+
+    static void awaitStop(Session session, ProcessFiles process, String title) {
+        awaitEnd(process, title, () -> {});
+        ProcessStatus status = process.status();
+        if (status.state() == State.ABENDED) {
+            throw new Abend("GGSCI-021", title + " abended while it stopped.\n" + status.detail(), "");
+        }
+        session.println(title + " stopped.");
+    }
+
+    /** The hold comes before the look, so a restart that the look misses is called off. */
+    private static ProcessStatus hold(Session session, String name) {
+        try {
+            session.process(name).hold();
+        } catch (Abend e) {
+            session.warn("AUTORESTART may start " + name + " again: " + e.getMessage());
+        }
+        return session.process(name).status();
+    }
+
+    private static void ask(Session session, Request request, String shownAs, String... words) {
+        Selection groups = Selection.of(session, request);
+        groups.forEach(name -> {
+            String title = Selection.title(session, name);
+            if (session.process(name).status().isAlive()) {
+                session.println("Sending " + shownAs + " request to " + title + " ...");
+                session.println(ControlSocket.send(session.process(name), ANSWER, words));
+            } else if (groups.wild()) {
+                session.println(title + " is not running.\n");
+            } else {
+                throw new Abend(
+                        "GGSCI-022", title + " is not running.", "INFO " + name + " shows its last checkpoint.");
+            }
+        });
+    }
+
+    private static void awaitEnd(ProcessFiles process, String title, Runnable meanwhile) {
+        long deadline = System.nanoTime() + LONGEST_STOP.toNanos();
+        while (process.status().isAlive()) {
+            if (System.nanoTime() - deadline > 0) {
+                throw stuck(title, LONGEST_STOP);
+            }
+            meanwhile.run();
+            pause();
+        }
+    }
+
+    private static Abend stuck(String title, Duration waited) {
+        return new Abend(
+                "GGSCI-023",
+                title + " has not stopped after " + waited.toSeconds() + " s.",
+                "wait, or end it with KILL, which loses nothing.");
+    }
+
+    private static void pause() {
+        Threads.pause(POLL);
+        if (Thread.currentThread().isInterrupted()) {
+            throw Interpreter.interrupted();
+        }
+    }
+
+    private static String await(FutureTask<String> start) {
+        try {
+            return start.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Interpreter.interrupted();
+        } catch (ExecutionException e) {
+            throw Failures.explain(Objects.requireNonNull(e.getCause()));
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package io.trestle.ggsci;
+
+import io.trestle.model.Abend;
+import io.trestle.params.DatabaseLogin;
+import io.trestle.params.Secrets;
+import io.trestle.runtime.Groups;
+import io.trestle.runtime.Home;
+import io.trestle.runtime.Logs;
+import io.trestle.runtime.ProcessFiles;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one run of GGSCI remembers between commands, and where it prints. Not thread-safe. */
+final class Session {
+    private final Home home;
+    private final PrintWriter out;
+    private final @Nullable Operator operator;
+    private final Interpreter interpreter = new Interpreter(this);
+    private @Nullable DatabaseLogin login;
+    private int failures;
+    private boolean exited;
+    private boolean questionSkipped;
+
+    Session(Home home, PrintWriter out, @Nullable Operator operator) {
+        this.home = home;
+        this.out = out;
+        this.operator = operator;
+    }
+
+    Home home() {
+        return home;
+    }
+
+    Groups groups() {
+        return new Groups(home);
+    }
+
+    ProcessFiles process(String name) {
+        return new ProcessFiles(home, name);
+    }
+
+    Interpreter interpreter() {
+        return interpreter;
+    }
+
+    Optional<Operator> operator() {
+        return Optional.ofNullable(operator);
+    }
+
+    Optional<DatabaseLogin> login() {
+        return Optional.ofNullable(login);
+    }
+
+    void setLogin(@Nullable DatabaseLogin changed) {
+        login = changed;
+    }
+
+    void println(String text) {
+        out.print(text + "\n");
+        out.flush();
+    }
+
+    /** Prints, and also logs, what an operator must not miss. */
+    void warn(String text) {
+        println("WARNING: " + text);
+        log("WARNING", text);
+    }
+
+    /** Reports a failure. A command for several groups goes on with the others. */
+    void fail(Abend failure) {
+        failures++;
+        println("ERROR: " + failure.describe());
+        log("WARNING", Secrets.mask("failed: " + failure.code() + " " + failure.getMessage()));
+    }
+
+    int failures() {
+        return failures;
+    }
+
+    /** Leaves nothing in a folder that is not a home. */
+    void log(String level, String text) {
+        if (isHome()) {
+            Logs.appendEvent(home, level, "GGSCI (" + System.getProperty("user.name") + ")", text);
+        }
+    }
+
+    boolean isHome() {
+        return Files.isDirectory(home.resolve("dirpcs"));
+    }
+
+    /** Whether to go ahead. Only an operator who typed the command, without a {@code !}, is asked. */
+    boolean confirmed(Request request, String question) {
+        if (request.has("!")) {
+            return true;
+        }
+        if (operator == null || interpreter.isObeying()) {
+            expectAnswer();
+            return true;
+        }
+        boolean agreed = operator.agrees(question + " (y/n) ");
+        if (!agreed) {
+            println("Nothing was changed.");
+        }
+        return agreed;
+    }
+
+    /** A script written for GoldenGate may follow this command with a line that says yes. */
+    void expectAnswer() {
+        questionSkipped = true;
+    }
+
+    /** True once after {@link #expectAnswer}. */
+    boolean takeSkippedQuestion() {
+        boolean skipped = questionSkipped;
+        questionSkipped = false;
+        return skipped;
+    }
+
+    void exit() {
+        exited = true;
+    }
+
+    boolean hasExited() {
+        return exited;
+    }
+}

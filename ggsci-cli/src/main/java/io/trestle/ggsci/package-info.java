@@ -1,0 +1,5 @@
+/** GGSCI, the command shell, and the small tools that share its libraries. */
+@NullMarked
+package io.trestle.ggsci;
+
+import org.jspecify.annotations.NullMarked;
