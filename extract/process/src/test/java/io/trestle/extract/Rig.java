@@ -1,0 +1,246 @@
+package io.trestle.extract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.trestle.database.SourceAdmin;
+import io.trestle.database.postgres.PostgresDatabase;
+import io.trestle.database.postgres.source.LogState;
+import io.trestle.fixture.Database;
+import io.trestle.fixture.PostgresServer;
+import io.trestle.model.Event;
+import io.trestle.params.DatabaseAddress;
+import io.trestle.params.DatabaseLogin;
+import io.trestle.params.TablePattern;
+import io.trestle.runtime.Daemon;
+import io.trestle.runtime.Group;
+import io.trestle.runtime.Groups;
+import io.trestle.runtime.Home;
+import io.trestle.runtime.ProcessFiles;
+import io.trestle.runtime.ProcessStatus;
+import io.trestle.runtime.ProcessStatus.State;
+import io.trestle.trail.Checkpoint;
+import io.trestle.trail.TrailPosition;
+import io.trestle.trail.TrailReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A source database, a home, and Extract EXT1 running on a thread of this JVM. */
+final class Rig implements AutoCloseable {
+    final Database db;
+    final Home home;
+
+    /** What the set-up commands have said. */
+    final List<String> said = new ArrayList<>();
+
+    String user = PostgresServer.USER;
+
+    private final Groups groups;
+    private Daemon daemon;
+    private Thread thread;
+    private int marks;
+    private int seen;
+
+    Rig(PostgresServer server, Path folder, String... schema) {
+        db = server.createDatabase();
+        db.execute("CREATE SCHEMA marks", "CREATE TABLE marks.mark (n int)");
+        db.execute(schema);
+        home = new Home(folder);
+        Home.SUBDIRS.forEach(home::createSubdir);
+        groups = new Groups(home);
+    }
+
+    static void eventually(Callable<Boolean> condition) {
+        await().atMost(Duration.ofSeconds(90))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .until(condition);
+    }
+
+    PostgresDatabase database() {
+        return new PostgresDatabase(new DatabaseLogin(
+                new DatabaseAddress.JdbcUrl(db.url()), Optional.of(user), Optional.of(db.password())));
+    }
+
+    void admin(Consumer<SourceAdmin> command) {
+        try (SourceAdmin admin = database().source(said::add)) {
+            command.accept(admin);
+        }
+    }
+
+    Rig trandata(String pattern) {
+        admin(admin -> admin.addTrandata(TablePattern.parse(pattern), false));
+        return this;
+    }
+
+    /** The walk-through's set-up for {@code public.*}, without starting. */
+    Rig setUp() {
+        return trandata("public.*").add("TABLE public.*;");
+    }
+
+    /** Writes the parameters, whose last trail is {@code lt}, and adds the group with BEGIN NOW. */
+    Rig add(String tables, String... earlierTrails) {
+        parameters(tables);
+        trandata("marks.mark");
+        List<Checkpoint.Output> outputs = Stream.concat(Stream.of(earlierTrails), Stream.of("lt"))
+                .map(name ->
+                        new Checkpoint.Output("./dirdat/" + name, false, 500, TrailPosition.START, TrailPosition.START))
+                .toList();
+        groups.save(new Checkpoint(
+                Checkpoint.Kind.EXTRACT,
+                "EXT1",
+                UUID.randomUUID(),
+                Map.of(),
+                Checkpoint.Input.ofLog(Map.of()),
+                outputs,
+                0,
+                0));
+        return beginNow();
+    }
+
+    void parameters(String tables) {
+        String body = tables.contains("EXTTRAIL") ? tables : "EXTTRAIL ./dirdat/lt\n" + tables;
+        try {
+            Files.writeString(
+                    home.parameterFile("EXT1"),
+                    "EXTRACT ext1\nSOURCEDB %s, USERID %s, PASSWORD %s\n%s\nTABLE marks.mark;\n"
+                            .formatted(db.url(), user, db.password(), body));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Rig beginNow() {
+        admin(admin -> groups.save(checkpoint()
+                .withInput(Checkpoint.Input.ofLog(admin.beginNow("EXT1", home.toString())))
+                .withSettings(Map.of(Groups.BEGIN, "NOW"))));
+        return this;
+    }
+
+    Rig acceptGap(String pattern) {
+        groups.save(checkpoint().withSettings(Map.of(Groups.ACCEPTGAP, pattern)));
+        return this;
+    }
+
+    Checkpoint checkpoint() {
+        return groups.find("EXT1").orElseThrow();
+    }
+
+    void restore(Checkpoint earlier) {
+        groups.save(earlier);
+    }
+
+    LogState log() {
+        return LogState.parse(checkpoint().input().log());
+    }
+
+    ProcessStatus status() {
+        return new ProcessFiles(home, "EXT1").status();
+    }
+
+    private void launch() {
+        daemon = new Daemon(home, "EXTRACT", "EXT1");
+        Daemon own = daemon;
+        thread = new Thread(() -> own.run(running -> ExtractMain.run(new Group(running))));
+        thread.start();
+    }
+
+    Rig start() {
+        launch();
+        eventually(() -> !thread.isAlive() || status().equals(new ProcessStatus(State.RUNNING, "")));
+        assertThat(status()).extracting(ProcessStatus::state).as("%s", status()).isEqualTo(State.RUNNING);
+        return this;
+    }
+
+    Rig stop() {
+        daemon.requestStop();
+        eventually(() -> !thread.isAlive());
+        assertThat(status()).isEqualTo(new ProcessStatus(State.STOPPED, ""));
+        return this;
+    }
+
+    /** Waits for Extract to abend, starting it if it has not run or was stopped, and returns why. */
+    String abend() {
+        if (thread == null) {
+            launch();
+        }
+        eventually(() -> !thread.isAlive());
+        if (status().state() == State.STOPPED) {
+            thread = null;
+            return abend();
+        }
+        thread = null;
+        assertThat(status().state()).isEqualTo(State.ABENDED);
+        return status().detail();
+    }
+
+    /** The transactions that reached {@code lt} since the last call, a line each, once all before now have. */
+    List<String> captured() {
+        db.execute("INSERT INTO marks.mark VALUES (" + ++marks + ")");
+        String mark = "INSERT mark ('" + marks + "')";
+        eventually(() -> {
+            assertThat(status().state()).as("%s", status()).isEqualTo(State.RUNNING);
+            return transactions("lt").contains(mark);
+        });
+        List<String> all = transactions("lt");
+        List<String> fresh = all.subList(seen, all.indexOf(mark));
+        seen = all.indexOf(mark) + 1;
+        return fresh;
+    }
+
+    List<String> transactions(String trail) {
+        List<String> transactions = new ArrayList<>();
+        List<Event.Change> open = new ArrayList<>();
+        for (Event event : events(trail)) {
+            if (event instanceof Event.Change change) {
+                open.add(change);
+            } else if (event == Event.End.COMMIT) {
+                transactions.add(open.stream().map(Rig::describe).collect(Collectors.joining("; ")));
+            } else {
+                open.clear();
+            }
+        }
+        return transactions;
+    }
+
+    List<Event> events(String trail) {
+        List<Event> events = new ArrayList<>();
+        try (TrailReader reader = new TrailReader(home.trail("dirdat/" + trail), TrailPosition.START)) {
+            for (Event event = reader.next(); event != null; event = reader.next()) {
+                events.add(event);
+            }
+        }
+        return events;
+    }
+
+    Event.Change firstChange() {
+        return (Event.Change) events("lt").get(1);
+    }
+
+    private static String describe(Event.Change change) {
+        return change.operation() + " " + change.table().name().table()
+                + (change.before() == null ? "" : " from " + change.before())
+                + (change.after() == null ? "" : " " + change.after());
+    }
+
+    @Override
+    public void close() {
+        if (thread != null) {
+            daemon.requestStop();
+            eventually(() -> !thread.isAlive());
+        }
+        db.close();
+    }
+}
