@@ -34,8 +34,12 @@ public record ProcessFiles(Home home, String name) {
 
     public ProcessStatus status() {
         boolean aliveBefore = ExclusiveLock.isHeld(file("alive"));
+        boolean fromThisRun = aliveBefore && pid() != 0;
         ProcessStatus status = said();
         if (aliveBefore || ExclusiveLock.isHeld(file("alive"))) {
+            if (!fromThisRun) {
+                return new ProcessStatus(State.STARTING, "");
+            }
             // A process that has said its last word counts as running until it has let go.
             return status.isAlive() ? status : new ProcessStatus(State.RUNNING, "");
         }
