@@ -25,6 +25,7 @@ public final class BlockReader implements AutoCloseable {
     private long rba;
     private long limit;
     private long blockRba;
+    private long seekFrom;
     private boolean started;
     private TrailPosition position;
 
@@ -79,6 +80,11 @@ public final class BlockReader implements AutoCloseable {
         }
     }
 
+    /** For a caller that knows where the start position's block begins, and the definitions before it. */
+    void seekFrom(long knownBlock) {
+        seekFrom = knownBlock;
+    }
+
     /** Where the block that was read last begins. */
     TrailPosition blockStart() {
         return new TrailPosition(identity, sequence, blockRba);
@@ -122,6 +128,7 @@ public final class BlockReader implements AutoCloseable {
             return false;
         }
         Map<Integer, Block> definitions = new TreeMap<>();
+        rba = Math.max(rba, seekFrom);
         while (rba < start.rba()) {
             Block block = read();
             if (rba > start.rba() && startMayBeInsideBlock && block.kind() == Block.DATA) {

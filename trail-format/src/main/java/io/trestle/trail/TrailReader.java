@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * instance. Not thread-safe.
  */
 public final class TrailReader implements AutoCloseable {
+    /** A position together with what a reader knew there, so that going back to it need not read up to it again. */
+    public record Bookmark(TrailPosition position, long blockRba, Map<Integer, TableDefinition> tables) {}
+
     private final Trail trail;
     private final TrailPosition start;
     private final BlockReader blocks;
@@ -28,6 +31,7 @@ public final class TrailReader implements AutoCloseable {
     private boolean open;
     private boolean begun;
     private long bytesRead;
+    private @Nullable Map<Integer, TableDefinition> bookmarked;
 
     public TrailReader(Trail trail, TrailPosition start) {
         this.trail = trail;
@@ -35,6 +39,12 @@ public final class TrailReader implements AutoCloseable {
         blocks = new BlockReader(trail, start, true);
         block = start;
         firstFragment = start;
+    }
+
+    public TrailReader(Trail trail, Bookmark from) {
+        this(trail, from.position());
+        tables.putAll(from.tables());
+        blocks.seekFrom(from.blockRba());
     }
 
     /** The next event, or null if all that is published has been read. */
@@ -61,6 +71,14 @@ public final class TrailReader implements AutoCloseable {
     /** Where the last event ends. After an {@code End}, a new reader may start here. */
     public TrailPosition position() {
         return reassembled ? blocks.position() : inBlock(records.position());
+    }
+
+    /** The {@link #position} after an {@code End}. */
+    public Bookmark bookmark() {
+        if (bookmarked == null) {
+            bookmarked = Map.copyOf(tables);
+        }
+        return new Bookmark(position(), block.rba(), bookmarked);
     }
 
     /** The bytes of all data blocks read so far: the memory that keeping every row would hold. */
@@ -122,6 +140,7 @@ public final class TrailReader implements AutoCloseable {
             if (next.isDefinition()) {
                 TableDefinition definition = next.definition();
                 tables.merge(next.tableId(), definition, (old, fresh) -> old.equals(fresh) ? old : fresh);
+                bookmarked = null;
                 continue;
             }
             block = blocks.blockStart();
