@@ -1,6 +1,8 @@
 package io.trestle.database;
 
 import io.trestle.database.postgres.PostgresDatabase;
+import io.trestle.database.target.Target;
+import io.trestle.database.target.TargetAdmin;
 import io.trestle.model.Abend;
 import io.trestle.params.DatabaseLogin;
 import java.sql.Connection;
@@ -29,4 +31,14 @@ public interface Database {
 
     /** Connects, for the commands that set a source up. They say what they did, a line at a time. */
     SourceAdmin source(Consumer<String> say);
+
+    /** Connects, for the commands that set a target up. */
+    TargetAdmin targetAdmin();
+
+    /**
+     * Turns one of this database's connections, which stays the caller's to close, into a Replicat's session.
+     *
+     * @param report takes what the operator should know about a table, perhaps more than once
+     */
+    Target target(Connection connection, boolean suppressTriggers, Consumer<String> report);
 }

@@ -6,6 +6,10 @@ import io.trestle.database.Database;
 import io.trestle.database.SourceAdmin;
 import io.trestle.database.Sql;
 import io.trestle.database.postgres.source.PostgresSource;
+import io.trestle.database.postgres.target.PostgresAdmin;
+import io.trestle.database.postgres.target.PostgresTarget;
+import io.trestle.database.target.Target;
+import io.trestle.database.target.TargetAdmin;
 import io.trestle.model.Abend;
 import io.trestle.model.Unavailable;
 import io.trestle.params.DatabaseAddress;
@@ -130,6 +134,16 @@ public final class PostgresDatabase implements Database {
     @Override
     public SourceAdmin source(Consumer<String> say) {
         return new PostgresSource(this, say);
+    }
+
+    @Override
+    public TargetAdmin targetAdmin() {
+        return new PostgresAdmin(this, connect());
+    }
+
+    @Override
+    public Target target(Connection connection, boolean suppressTriggers, Consumer<String> report) {
+        return new PostgresTarget(this, connection, suppressTriggers, report);
     }
 
     @Override
