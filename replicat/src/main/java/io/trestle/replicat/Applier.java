@@ -1,0 +1,177 @@
+package io.trestle.replicat;
+
+import io.trestle.database.target.CheckpointRow;
+import io.trestle.database.target.Rejected;
+import io.trestle.database.target.Step;
+import io.trestle.database.target.Target;
+import io.trestle.database.target.TargetTable;
+import io.trestle.model.Event;
+import io.trestle.model.TableDefinition;
+import io.trestle.params.TargetName;
+import io.trestle.replicat.fold.Net;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has the target work on one batch, on a thread of its own, while the caller folds the next. Every method first waits
+ * for that work and throws its failure, so the target is used by one thread at a time and the ledger by the caller's.
+ */
+final class Applier implements AutoCloseable {
+    /**
+     * What the target was last given.
+     *
+     * @param firstChange how many changes of its first transaction were given to it earlier
+     */
+    record Attempt(int transactions, long firstChange) {}
+
+    private final Target target;
+    private final Ledger ledger;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
+        Thread applying = new Thread(work, "apply");
+        applying.setDaemon(true);
+        return applying;
+    });
+    private @Nullable Runnable ready;
+    private @Nullable CompletableFuture<?> running;
+    private @Nullable Runnable whenDone;
+    private Attempt attempt = new Attempt(0, 0);
+    private boolean failed;
+
+    /** @param ready called once the target has shown that it takes work */
+    Applier(Target target, Ledger ledger, Runnable ready) {
+        this.target = target;
+        this.ledger = ledger;
+        this.ready = ready;
+    }
+
+    TargetTable bind(TableDefinition source, TargetName name) {
+        await();
+        return target.bind(source, name);
+    }
+
+    /** @param inBackground false spares the handing over, for a caller that has nothing else to do */
+    void commit(Batch batch, long firstChange, boolean inBackground) {
+        List<Step> work = batch.takeSteps();
+        await();
+        CheckpointRow reached = ledger.committing(batch);
+        List<Step> steps = opened(reached, work);
+        attempt = new Attempt(batch.transactions(), firstChange);
+        whenDone = () -> ledger.committed(batch, reached);
+        start(() -> target.commit(steps), inBackground);
+    }
+
+    /** Applies a piece of a source transaction, and leaves the target's open. */
+    void apply(Batch batch, long firstChange, boolean inBackground) {
+        List<Step> work = batch.takeSteps();
+        await();
+        List<Step> steps = opened(ledger.row(), work);
+        attempt = new Attempt(1, firstChange);
+        start(() -> target.apply(steps), inBackground);
+    }
+
+    /** Applies one change, after a piece has opened the transaction. */
+    void applyAlone(TargetTable table, Event.Change change, long index) {
+        await();
+        attempt = new Attempt(1, index);
+        start(() -> target.apply(table, change.operation(), Net.of(change)), false);
+    }
+
+    /** Whether the target is still at work. */
+    boolean isBusy() {
+        if (running != null && running.isDone()) {
+            await();
+        }
+        return running != null;
+    }
+
+    void await() {
+        CompletableFuture<?> work = running;
+        if (work != null) {
+            running = null;
+            start(() -> join(work), false);
+        }
+    }
+
+    /** Whether some work has failed, so that none may follow before {@link #recover}. */
+    boolean hasFailed() {
+        return failed;
+    }
+
+    /** Undoes the pieces of a source transaction. */
+    void rollback() {
+        await();
+        target.rollback();
+    }
+
+    /** Undoes what the target has refused, and gives what that was. */
+    Attempt recover() {
+        failed = false;
+        whenDone = null;
+        target.rollback();
+        ledger.rolledBack();
+        // A twin's rows look just like drift, and the server's error has hidden what became of the checkpoint.
+        try {
+            target.apply(opened(ledger.row(), List.of()));
+        } catch (Rejected refusal) {
+            if (!refusal.isPassing()) {
+                throw Describe.failure("the checkpoint", refusal);
+            }
+        }
+        target.rollback();
+        return attempt;
+    }
+
+    /** There is nothing to apply, and no target transaction is open. */
+    void idle() {
+        showReady();
+        ledger.idle(target);
+    }
+
+    @Override
+    public void close() {
+        thread.shutdown();
+    }
+
+    private List<Step> opened(CheckpointRow reached, List<Step> work) {
+        List<Step> steps = new ArrayList<>(work.size() + 1);
+        steps.add(new Step.Advance(ledger.row(), reached));
+        steps.addAll(work);
+        return steps;
+    }
+
+    private void start(Runnable work, boolean inBackground) {
+        if (inBackground) {
+            running = CompletableFuture.runAsync(work, thread);
+            return;
+        }
+        failed = true;
+        work.run();
+        failed = false;
+        if (whenDone != null) {
+            whenDone.run();
+            whenDone = null;
+        }
+        showReady();
+        ledger.saveIfDue();
+    }
+
+    private void showReady() {
+        if (ready != null) {
+            ready.run();
+            ready = null;
+        }
+    }
+
+    private static void join(CompletableFuture<?> work) {
+        try {
+            work.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package io.trestle.replicat;
+
+import io.trestle.model.Abend;
+import io.trestle.model.Event;
+import io.trestle.model.Row;
+import io.trestle.params.Toggles;
+import io.trestle.trail.Trail;
+import io.trestle.trail.TrailPosition;
+import io.trestle.trail.TrailReader;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the trail from the checkpoint on and feeds the mapped changes to a {@link Grouping}. It ends at a stop, and
+ * whenever the target has rolled back, since what that undid must be read again.
+ */
+final class Pass {
+    /** About what the objects of one change take, apart from its columns. */
+    private static final int CHANGE_BYTES = 140;
+
+    private static final int IMAGE_BYTES_PER_COLUMN = 8;
+
+    private final TrailReader reader;
+    private final Trail trail;
+    private final Routes routes;
+    private final Grouping grouping;
+    private final Limits limits;
+    private final Supplier<String> transactionName = this::transactionName;
+    private Event.@Nullable Begin begin;
+    private TrailPosition beginsAt = TrailPosition.START;
+    private long countedAt;
+
+    Pass(TrailReader reader, Trail trail, Routes routes, Grouping grouping, Limits limits) {
+        this.reader = reader;
+        this.trail = trail;
+        this.routes = routes;
+        this.grouping = grouping;
+        this.limits = limits;
+    }
+
+    /** @param awaitTrail returns when the trail may have grown, and at least every so often */
+    void run(BooleanSupplier stopRequested, Runnable awaitTrail) {
+        try {
+            if (!follow(stopRequested, awaitTrail)) {
+                return;
+            }
+        } catch (Abend failure) {
+            // Damage, or a table that can't be mapped, stops none of the transactions before it.
+            grouping.finish();
+            throw failure;
+        }
+        grouping.finish();
+    }
+
+    /** False if it ends because the target has rolled back. */
+    private boolean follow(BooleanSupplier stopRequested, Runnable awaitTrail) {
+        long grewAt = System.nanoTime();
+        long seen = 0;
+        while (!stopRequested.getAsBoolean()) {
+            Event event = reader.next();
+            if (event != null) {
+                if (!accept(event)) {
+                    return false;
+                }
+            } else if (!grouping.flush()) {
+                if (reader.bytesRead() > seen) {
+                    seen = reader.bytesRead();
+                    grewAt = System.nanoTime();
+                }
+                if (grouping.isStreaming()
+                        && System.nanoTime() - grewAt >= limits.patience().toNanos()) {
+                    grouping.abandon();
+                    awaitEnd(stopRequested, awaitTrail);
+                    return false;
+                }
+                awaitTrail.run();
+            }
+        }
+        return true;
+    }
+
+    /** With upstream down, the target's locks are let go, and not taken again until the transaction is all there. */
+    private void awaitEnd(BooleanSupplier stopRequested, Runnable awaitTrail) {
+        while (!stopRequested.getAsBoolean()) {
+            Event event = reader.next();
+            if (event instanceof Event.End) {
+                return;
+            }
+            if (event == null) {
+                grouping.idle();
+                awaitTrail.run();
+            }
+        }
+    }
+
+    private boolean accept(Event event) {
+        if (event instanceof Event.Change change) {
+            for (Route route : routes.of(change.table())) {
+                send(route, change);
+            }
+        } else if (event instanceof Event.Begin opened) {
+            begin = opened;
+            beginsAt = reader.eventPosition();
+        } else if (event == Event.End.COMMIT) {
+            grouping.commit(Objects.requireNonNull(begin), reader.bookmark(), transactionName);
+        } else {
+            return !grouping.abandon();
+        }
+        return true;
+    }
+
+    private void send(Route route, Event.Change change) {
+        Toggles.Action action = route.map().action(change.operation());
+        if (action == Toggles.Action.ASK) {
+            throw route.map().truncateUndecided(change.table().name());
+        } else if (action == Toggles.Action.APPLY && grouping.isReplaying()) {
+            grouping.addAlone(
+                    route,
+                    change,
+                    () -> Describe.change(change, route.table()) + " at "
+                            + Describe.place(trail, reader.eventPosition()));
+        } else if (action == Toggles.Action.APPLY) {
+            grouping.add(route, change, bytesHeldBy(change));
+        }
+    }
+
+    /** A row keeps its whole block alive, but not the blocks before it in which nothing was mapped. */
+    private long bytesHeldBy(Event.Change change) {
+        Row row = change.after() != null ? change.after() : change.before();
+        long block = 0;
+        if (row != null && reader.bytesRead() != countedAt) {
+            countedAt = reader.bytesRead();
+            block = row.bytes().length;
+        }
+        int images = change.before() != null && change.after() != null ? 2 : 1;
+        return block
+                + CHANGE_BYTES
+                + (long) IMAGE_BYTES_PER_COLUMN
+                        * images
+                        * change.table().columns().size();
+    }
+
+    private String transactionName() {
+        return "the transaction at " + Describe.place(trail, beginsAt);
+    }
+}
