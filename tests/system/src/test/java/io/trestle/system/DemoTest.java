@@ -35,7 +35,8 @@ class DemoTest {
     @Test
     void replicatesRecoversFromAKillAndProvesBothSidesEqual() throws IOException {
         assertThat(Programs.run(demo(), "", LIMIT).orFail())
-                .containsSubsequence("RUNNING", "SIGKILL", "restarted", "Both sides are equal");
+                .containsSubsequence("RUNNING", "SIGKILL", "restarted", "Both sides are equal")
+                .doesNotContain("Building");
     }
 
     @Test
