@@ -9,6 +9,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.Location;
 import io.trestle.fixture.Project;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,7 +38,9 @@ class ArchitectureTest {
                     .toList();
         }
         product = new ClassFileImporter()
-                .importLocations(jars.stream().map(Location::of).toList());
+                .importLocations(jars.stream()
+                        .map(jar -> Location.of(URI.create("jar:" + jar.toUri() + "!/")))
+                        .toList());
     }
 
     @Test
