@@ -113,6 +113,8 @@ final class Applier implements AutoCloseable {
         failed = false;
         whenDone = null;
         target.rollback();
+        // The refusal may come from a table's having been altered.
+        target.forgetTables();
         ledger.rolledBack();
         // A twin's rows look just like drift, and the server's error has hidden what became of the checkpoint.
         try {

@@ -100,15 +100,16 @@ final class Grouping {
         }
     }
 
-    /** Drops the open transaction. True if some of it was applied, after which the pass must end. */
-    boolean abandon() {
+    /** Drops the open transaction, and undoes what was applied of it. */
+    void abandon() {
         routes.clear();
         waiting.clear();
         waitingBytes = 0;
+        truncate = "";
         if (streaming) {
             applier.rollback();
+            startBatch();
         }
-        return streaming;
     }
 
     /** All that is published has been read. True if that took time, so that there may be more by now. */
@@ -139,7 +140,11 @@ final class Grouping {
 
     /** Commits the whole transactions that have been read, unless the target has failed, and drops the rest. */
     void finish() {
-        if (!applier.hasFailed() && !abandon() && batch.transactions() > 0) {
+        if (applier.hasFailed()) {
+            return;
+        }
+        abandon();
+        if (batch.transactions() > 0) {
             dispatch(false);
         }
         applier.await();
@@ -189,11 +194,15 @@ final class Grouping {
     private void dispatch(boolean inBackground) {
         retry.tried(batch.transactions());
         applier.commit(batch, given, inBackground);
+        committedAt = System.nanoTime();
+        startBatch();
+    }
+
+    private void startBatch() {
         batch = new Batch(retry.mode());
         batchBytes = 0;
         given = 0;
         streaming = false;
-        committedAt = System.nanoTime();
     }
 
     private static void blaming(Supplier<String> name, Runnable work) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the trail from the checkpoint on and feeds the mapped changes to a {@link Grouping}. It ends at a stop, and
- * whenever the target has rolled back, since what that undid must be read again.
+ * whenever something that it has passed must be read again.
  */
 final class Pass {
     /** About what the objects of one change take, apart from its columns. */
@@ -43,9 +43,7 @@ final class Pass {
     /** @param awaitTrail returns when the trail may have grown, and at least every so often */
     void run(BooleanSupplier stopRequested, Runnable awaitTrail) {
         try {
-            if (!follow(stopRequested, awaitTrail)) {
-                return;
-            }
+            follow(stopRequested, awaitTrail);
         } catch (Abend failure) {
             // Damage, or a table that can't be mapped, stops none of the transactions before it.
             grouping.finish();
@@ -54,16 +52,13 @@ final class Pass {
         grouping.finish();
     }
 
-    /** False if it ends because the target has rolled back. */
-    private boolean follow(BooleanSupplier stopRequested, Runnable awaitTrail) {
+    private void follow(BooleanSupplier stopRequested, Runnable awaitTrail) {
         long grewAt = System.nanoTime();
         long seen = 0;
         while (!stopRequested.getAsBoolean()) {
             Event event = reader.next();
             if (event != null) {
-                if (!accept(event)) {
-                    return false;
-                }
+                accept(event);
             } else if (!grouping.flush()) {
                 if (reader.bytesRead() > seen) {
                     seen = reader.bytesRead();
@@ -72,30 +67,32 @@ final class Pass {
                 if (grouping.isStreaming()
                         && System.nanoTime() - grewAt >= limits.patience().toNanos()) {
                     grouping.abandon();
-                    awaitEnd(stopRequested, awaitTrail);
-                    return false;
+                    if (awaitEnd(stopRequested, awaitTrail) != Event.End.ABANDON) {
+                        return;
+                    }
+                } else {
+                    awaitTrail.run();
                 }
-                awaitTrail.run();
             }
         }
-        return true;
     }
 
     /** With upstream down, the target's locks are let go, and not taken again until the transaction is all there. */
-    private void awaitEnd(BooleanSupplier stopRequested, Runnable awaitTrail) {
+    private Event.@Nullable End awaitEnd(BooleanSupplier stopRequested, Runnable awaitTrail) {
         while (!stopRequested.getAsBoolean()) {
             Event event = reader.next();
-            if (event instanceof Event.End) {
-                return;
+            if (event instanceof Event.End end) {
+                return end;
             }
             if (event == null) {
                 grouping.idle();
                 awaitTrail.run();
             }
         }
+        return null;
     }
 
-    private boolean accept(Event event) {
+    private void accept(Event event) {
         if (event instanceof Event.Change change) {
             for (Route route : routes.of(change.table())) {
                 send(route, change);
@@ -106,9 +103,8 @@ final class Pass {
         } else if (event == Event.End.COMMIT) {
             grouping.commit(Objects.requireNonNull(begin), reader.bookmark(), transactionName);
         } else {
-            return !grouping.abandon();
+            grouping.abandon();
         }
-        return true;
     }
 
     private void send(Route route, Event.Change change) {

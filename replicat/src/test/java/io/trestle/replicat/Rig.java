@@ -24,7 +24,6 @@ import io.trestle.trail.TrailWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -150,8 +149,16 @@ final class Rig implements AutoCloseable {
         return this;
     }
 
+    /** Returns once it runs or has abended, as START does. */
     Rig start() {
+        launch();
+        await(() -> !thread.isAlive() || status().state() == ProcessStatus.State.RUNNING);
+        return this;
+    }
+
+    void launch() {
         publish();
+        replicat = null;
         daemon = new Daemon(home, "REPLICAT", GROUP);
         thread = Threads.start(
                 "replicat",
@@ -159,8 +166,6 @@ final class Rig implements AutoCloseable {
                     replicat = new Replicat(new Group(running), limits);
                     replicat.run();
                 }));
-        await(() -> !thread.isAlive() || status().state() == ProcessStatus.State.RUNNING);
-        return this;
     }
 
     /** Starts the Replicat unless it runs, and gives its abend, or nothing once it has applied the whole trail. */
@@ -226,10 +231,6 @@ final class Rig implements AutoCloseable {
         }
     }
 
-    Path root() {
-        return home.root();
-    }
-
     List<String> rows(String table) {
         return db.rows("SELECT * FROM " + table + " t ORDER BY ROW(t.*)::text");
     }
@@ -238,7 +239,7 @@ final class Rig implements AutoCloseable {
         Awaitility.await()
                 .pollInSameThread()
                 .pollInterval(Duration.ofMillis(5))
-                .atMost(Duration.ofMinutes(3))
+                .atMost(Duration.ofMinutes(2))
                 .until(condition);
     }
 

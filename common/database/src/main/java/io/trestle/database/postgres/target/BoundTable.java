@@ -1,0 +1,247 @@
+package io.trestle.database.postgres.target;
+
+import io.trestle.database.postgres.target.BoundColumn.Fit;
+import io.trestle.database.postgres.target.Relation.Attribute;
+import io.trestle.database.postgres.target.Relation.Check;
+import io.trestle.database.postgres.target.Relation.Index;
+import io.trestle.database.target.RowChange;
+import io.trestle.database.target.TargetTable;
+import io.trestle.model.Operation;
+import io.trestle.model.Row;
+import io.trestle.model.TableDefinition;
+import io.trestle.model.TableName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Works out, from a table's catalog entry, which versions of a row and which order of rows the target can notice. */
+final class BoundTable implements TargetTable {
+    /** So many bytes in each of the 32 columns that an index may have still fit an index page. */
+    private static final int SHORT_VALUE = 64;
+
+    /**
+     * A column whose value could make the target refuse a row.
+     *
+     * @param folding for any value
+     * @param notNull whether it may refuse NULL
+     * @param indexed whether it may refuse a value for its size
+     */
+    private record Watched(int index, Folding folding, boolean notNull, boolean indexed) {}
+
+    private final Relation relation;
+    private final Long storage;
+    private final List<BoundColumn> written;
+    private final RowKey rowKey;
+    private final int[] key;
+    private final List<Attribute> unmapped;
+    private final List<Check> checks = new ArrayList<>();
+    private final List<BoundColumn> checked;
+    private final List<Index> deferrable;
+    private final boolean competing;
+    private final boolean opaque;
+    private final Watched[] watched;
+    private final Ordering ordering;
+    private final boolean replacesByUpdate;
+
+    BoundTable(TableDefinition source, Relation relation, boolean unicode) {
+        this.relation = relation;
+        storage = relation.root();
+        List<BoundColumn> columns = ColumnMatch.of(source, relation, unicode);
+        written =
+                columns.stream().filter(column -> !column.target().generated()).toList();
+        rowKey = RowKey.of(columns, relation);
+        key = rowKey.columns().stream().mapToInt(BoundColumn::index).toArray();
+        Set<String> mapped =
+                written.stream().map(column -> column.target().name()).collect(Collectors.toSet());
+        unmapped = relation.attributes().stream()
+                .filter(attribute -> !attribute.generated() && !mapped.contains(attribute.name()))
+                .toList();
+        deferrable = relation.indexes().stream().filter(Index::deferrable).toList();
+
+        // What only a write can put to the test: unique values, partition bounds, and expressions beyond our columns.
+        List<String> untestable = new ArrayList<>(relation.expressions());
+        List<String> indexed = new ArrayList<>();
+        boolean competes = false;
+        for (Index index : relation.indexes()) {
+            if (!index.equals(rowKey.index())) {
+                competes |= index.exclusive() && !index.deferrable();
+                (index.isPlain() && !index.exclusive() ? indexed : untestable).add(index.definition());
+            }
+        }
+        Set<String> checkedNames = new HashSet<>();
+        for (Check check : relation.checks()) {
+            if (check.portable() && mapped.containsAll(check.columns())) {
+                checks.add(check);
+                checkedNames.addAll(check.columns());
+            } else {
+                untestable.add(check.columns().stream().map(SqlText::name).collect(Collectors.joining(" ")));
+            }
+        }
+        competing = competes;
+        opaque = !untestable.isEmpty() || written.stream().anyMatch(this::isGuardedIdentity);
+        checked = written.stream()
+                .filter(column -> checkedNames.contains(column.target().name()))
+                .toList();
+        watched = written.stream()
+                .map(column -> watch(column, untestable, indexed))
+                .filter(column -> column.folding() != Folding.DROP || column.notNull() || column.indexed())
+                .toArray(Watched[]::new);
+        ordering = chooseOrdering();
+        replacesByUpdate = unmapped.isEmpty() && written.stream().noneMatch(this::isGuardedIdentity);
+    }
+
+    private Watched watch(BoundColumn column, List<String> untestable, List<String> indexed) {
+        Attribute target = column.target();
+        Folding folding = column.fit() == Fit.ALWAYS && !checked.contains(column) ? Folding.DROP : Folding.VALIDATE;
+        boolean inIndex = indexed.stream().anyMatch(sql -> SqlText.mentions(sql, target.name()));
+        if (target.alwaysIdentity() || untestable.stream().anyMatch(sql -> SqlText.mentions(sql, target.name()))) {
+            folding = Folding.KEEP;
+        }
+        return new Watched(column.index(), folding, target.notNull() || target.domain(), inIndex);
+    }
+
+    private boolean isGuardedIdentity(BoundColumn column) {
+        return column.target().alwaysIdentity() && !rowKey.columns().contains(column);
+    }
+
+    private Ordering chooseOrdering() {
+        if (fires()) {
+            return Ordering.ALONE;
+        }
+        if (!enforcesKey()
+                || !rowKey.columns().stream().allMatch(BoundColumn::tight)
+                || unmapped.stream().anyMatch(Attribute::numbered)) {
+            return Ordering.SEQUENTIAL;
+        }
+        return competing ? Ordering.GUARDED : Ordering.FREE;
+    }
+
+    @Override
+    public Folding folding(RowChange version, Operation operation, RowChange later) {
+        boolean deleted = operation == Operation.DELETE;
+        if (deleted && opaque) {
+            return Folding.KEEP;
+        }
+        boolean validate = false;
+        for (Watched column : watched) {
+            int index = column.index();
+            Row old = version.image(index);
+            Row next = later.image(index);
+            if (!deleted && next.isAbsent(index)) {
+                continue;
+            }
+            Folding needed = column.folding();
+            if ((column.notNull() && old.isNull(index)) || (column.indexed() && old.length(index) > SHORT_VALUE)) {
+                needed = Folding.KEEP;
+            }
+            if (needed == Folding.DROP || (deleted ? isKey(index) : old.sameAt(index, next))) {
+                continue;
+            }
+            if (needed == Folding.KEEP) {
+                return Folding.KEEP;
+            }
+            validate = true;
+        }
+        if (!validate && (!deleted || checks.isEmpty())) {
+            return Folding.DROP;
+        }
+        for (BoundColumn column : checked) {
+            if (version.image(column.index()).isAbsent(column.index())) {
+                return Folding.KEEP;
+            }
+        }
+        return Folding.VALIDATE;
+    }
+
+    boolean isKey(int column) {
+        for (int part : key) {
+            if (part == column) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public TableName name() {
+        return relation.name();
+    }
+
+    @Override
+    public Long storage() {
+        return storage;
+    }
+
+    @Override
+    public Ordering ordering() {
+        return ordering;
+    }
+
+    @Override
+    public int[] key() {
+        return key;
+    }
+
+    @Override
+    public boolean enforcesKey() {
+        return rowKey.index() != null;
+    }
+
+    @Override
+    public boolean defersChecks() {
+        return !deferrable.isEmpty() || relation.defersTriggers();
+    }
+
+    @Override
+    public boolean replacesByUpdate(RowChange insert) {
+        for (BoundColumn column : written) {
+            if (insert.image(column.index()).isAbsent(column.index())) {
+                return false;
+            }
+        }
+        return replacesByUpdate;
+    }
+
+    Relation relation() {
+        return relation;
+    }
+
+    /** The columns that take the source's values: all that it sends but those that the target generates. */
+    List<BoundColumn> written() {
+        return written;
+    }
+
+    /** The target's own columns, which keep their defaults. */
+    List<Attribute> unmapped() {
+        return unmapped;
+    }
+
+    RowKey rowKey() {
+        return rowKey;
+    }
+
+    /** The check constraints that can be tried without writing. */
+    List<Check> checks() {
+        return checks;
+    }
+
+    /** The columns that they read. */
+    List<BoundColumn> checked() {
+        return checked;
+    }
+
+    List<Index> deferrable() {
+        return deferrable;
+    }
+
+    boolean fires() {
+        return !relation.firing().isEmpty();
+    }
+
+    /** Whether a statement may write its rows in any order. */
+    boolean takesAnyOrder() {
+        return !competing && !fires();
+    }
+}

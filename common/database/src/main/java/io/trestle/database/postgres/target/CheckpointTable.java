@@ -1,0 +1,168 @@
+package io.trestle.database.postgres.target;
+
+import io.trestle.database.Sql;
+import io.trestle.database.target.CheckpointRow;
+import io.trestle.database.target.Step;
+import io.trestle.model.Abend;
+import io.trestle.model.TableName;
+import io.trestle.params.TargetName;
+import io.trestle.trail.TrailPosition;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A table with one row for each Replicat and trail. Each method that writes runs in its caller's transaction. */
+final class CheckpointTable {
+    /** Extract drops a transaction that starts with this message. It takes the group's name. */
+    static final String MARK = "SELECT pg_catalog.pg_logical_emit_message(true, 'trestle.replicat', ?::text)";
+
+    private static final int FORMAT = 1;
+    private static final List<String> SIGNATURE = List.of("group_name", "trail_id", "format");
+
+    private static final String COLUMNS = """
+             (group_name text, trail_id uuid, format int NOT NULL, seqno bigint NOT NULL, rba bigint NOT NULL,
+              repositioned text NOT NULL, source_position text NOT NULL, source_commit_time timestamptz,
+              updated_at timestamptz NOT NULL DEFAULT now(), PRIMARY KEY (group_name, trail_id))""";
+    private static final String SELECT = """
+            SELECT format, group_name, trail_id::text, seqno, rba, repositioned, source_position,
+                   (extract(epoch FROM source_commit_time) * 1000000)::int8 FROM\s""";
+    private static final String SET = """
+             SET seqno = ?, rba = ?, repositioned = ?, source_position = ?, updated_at = now(),
+                 source_commit_time = timestamptz 'epoch' + nullif(?, 0) * interval '1 microsecond'""";
+    private static final String KEY = " WHERE group_name = ? AND trail_id = ?";
+
+    private final Connection connection;
+    private final TableName name;
+    private final String sqlName;
+    private final String advance;
+
+    private CheckpointTable(Connection connection, TableName name) {
+        this.connection = connection;
+        this.name = name;
+        sqlName = SqlText.name(name);
+        advance = "UPDATE " + sqlName + SET + KEY + " AND seqno = ? AND rba = ? AND repositioned = ?";
+    }
+
+    /** Null if there is no table of that name. Abends if there is one, but for another purpose. */
+    static @Nullable CheckpointTable find(Connection connection, TargetName wanted) throws SQLException {
+        TableName name = new Catalog(connection).find(wanted);
+        if (name == null) {
+            return null;
+        }
+        List<String> columns = Sql.strings(
+                connection,
+                "SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = ?::regclass",
+                SqlText.name(name));
+        if (!columns.containsAll(SIGNATURE)) {
+            throw new Abend(
+                    "APPLY-020",
+                    "table " + name + " is not one of Trestle's checkpoint tables.",
+                    "name another CHECKPOINTTABLE.");
+        }
+        return new CheckpointTable(connection, name);
+    }
+
+    /** Makes the table, and returns false if another process has just done so. */
+    static boolean create(Connection connection, TargetName wanted) throws SQLException {
+        Sql.run(connection, "SELECT pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtext('trestle.checkpoints'))");
+        if (find(connection, wanted) != null) {
+            return false;
+        }
+        String schema =
+                Sql.strings(connection, "SELECT nspname FROM pg_catalog.pg_namespace ORDER BY nspname DESC").stream()
+                        .filter(existing -> Catalog.matches(wanted.schema(), existing))
+                        .findFirst()
+                        .orElse(null);
+        if (schema == null) {
+            schema = folded(wanted.schema());
+            Sql.run(connection, "CREATE SCHEMA " + SqlText.name(schema));
+        }
+        Sql.run(connection, "CREATE TABLE " + SqlText.name(new TableName(schema, folded(wanted.table()))) + COLUMNS);
+        if (find(connection, wanted) == null) {
+            throw new Abend("APPLY-021", "the name " + wanted + " is too long for PostgreSQL.", "shorten it.");
+        }
+        return true;
+    }
+
+    private static String folded(TargetName.Part part) {
+        return part.quoted() ? part.text() : part.text().toLowerCase(Locale.ROOT);
+    }
+
+    List<CheckpointRow> rows() throws SQLException {
+        return Sql.list(connection, SELECT + sqlName + " ORDER BY group_name, updated_at", this::row);
+    }
+
+    /** The lock makes this wait for a commit that a killed process has already sent, and see its outcome. */
+    @Nullable
+    CheckpointRow lock(String group, UUID trail) throws SQLException {
+        List<CheckpointRow> rows =
+                Sql.list(connection, SELECT + sqlName + KEY + " FOR UPDATE", this::row, group, trail);
+        return rows.isEmpty() ? null : rows.get(0);
+    }
+
+    /** Adds a row that {@link #advance} can then fill in. */
+    void add(CheckpointRow row) throws SQLException {
+        TrailPosition at = row.position();
+        Sql.run(
+                connection,
+                "INSERT INTO " + sqlName + " VALUES (?, ?, ?, ?, ?, ?, '') ON CONFLICT DO NOTHING",
+                row.group(),
+                at.trail(),
+                FORMAT,
+                at.sequence(),
+                at.rba(),
+                row.repositioned());
+    }
+
+    /** Compare and set: of two processes that start from the same row, only one can commit. */
+    void advance(Step.Advance step, Pipeline pipeline) {
+        CheckpointRow from = step.from();
+        CheckpointRow to = step.to();
+        List<Object> values = List.of(
+                to.position().sequence(),
+                to.position().rba(),
+                to.repositioned(),
+                to.sourcePosition(),
+                to.commitMicros(),
+                from.group(),
+                from.position().trail(),
+                from.position().sequence(),
+                from.position().rba(),
+                from.repositioned());
+        pipeline.add(advance, values, (count, none) -> {
+            if (count != 1) {
+                throw new Abend(
+                        "APPLY-022",
+                        "the row of " + from.group() + " in checkpoint table " + name + " is no longer at "
+                                + from.position() + ": something else has moved or deleted it. Nothing was applied"
+                                + " twice.",
+                        "if a copy of this Replicat runs from another home, stop one of the two. Then START it again.");
+            }
+        });
+    }
+
+    boolean delete(String group, UUID trail) throws SQLException {
+        return !Sql.strings(connection, "DELETE FROM " + sqlName + KEY + " RETURNING 1", group, trail)
+                .isEmpty();
+    }
+
+    void drop() throws SQLException {
+        Sql.run(connection, "DROP TABLE " + sqlName);
+    }
+
+    private CheckpointRow row(ResultSet row) throws SQLException {
+        if (row.getInt(1) != FORMAT) {
+            throw new Abend(
+                    "APPLY-023",
+                    "the row of " + row.getString(2) + " in checkpoint table " + name + " has format " + row.getInt(1)
+                            + ", which needs a newer release of Trestle.",
+                    "upgrade this installation.");
+        }
+        TrailPosition position = new TrailPosition(UUID.fromString(row.getString(3)), row.getLong(4), row.getLong(5));
+        return new CheckpointRow(row.getString(2), position, row.getString(6), row.getString(7), row.getLong(8));
+    }
+}

@@ -1,0 +1,99 @@
+package io.trestle.database.postgres.target;
+
+import io.trestle.database.Database;
+import io.trestle.database.Sql;
+import io.trestle.database.target.CheckpointRow;
+import io.trestle.database.target.TargetAdmin;
+import io.trestle.model.Abend;
+import io.trestle.model.TableName;
+import io.trestle.params.TargetName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Works on a connection in auto-commit mode. */
+public final class PostgresAdmin implements TargetAdmin {
+    private final Database database;
+    private final Connection connection;
+
+    public PostgresAdmin(Database database, Connection connection) {
+        this.database = database;
+        this.connection = connection;
+    }
+
+    @Override
+    public boolean addCheckpointTable(TargetName table) {
+        String doing = "create checkpoint table " + table;
+        if (reading(doing, () -> CheckpointTable.find(connection, table) != null)) {
+            return false;
+        }
+        return changing(doing, () -> CheckpointTable.create(connection, table));
+    }
+
+    @Override
+    public Optional<List<CheckpointRow>> checkpoints(TargetName table) {
+        return reading("read checkpoint table " + table, () -> {
+            CheckpointTable found = CheckpointTable.find(connection, table);
+            return found == null ? Optional.empty() : Optional.of(found.rows());
+        });
+    }
+
+    @Override
+    public boolean deleteCheckpointTable(TargetName table) {
+        return changing("drop checkpoint table " + table, () -> {
+            CheckpointTable found = CheckpointTable.find(connection, table);
+            if (found != null) {
+                found.drop();
+            }
+            return found != null;
+        });
+    }
+
+    @Override
+    public boolean deleteCheckpoint(TargetName table, String group, UUID trail) {
+        return changing("delete " + group + " from checkpoint table " + table, () -> {
+            CheckpointTable found = CheckpointTable.find(connection, table);
+            return found != null && found.delete(group, trail);
+        });
+    }
+
+    @Override
+    public TableName requireTable(TargetName table) {
+        return reading("look for table " + table, () -> new Catalog(connection).require(table));
+    }
+
+    @Override
+    public void close() {
+        Sql.discard(connection);
+    }
+
+    private interface Work<T> {
+        T run() throws SQLException;
+    }
+
+    private <T> T reading(String doing, Work<T> work) {
+        try {
+            return work.run();
+        } catch (SQLException e) {
+            throw database.failure(doing, e);
+        }
+    }
+
+    private <T> T changing(String doing, Work<T> work) {
+        return reading(doing, () -> {
+            try {
+                Sql.run(connection, "BEGIN; SET LOCAL lock_timeout = '10s'; " + CheckpointTable.MARK, "");
+                T result = work.run();
+                Sql.run(connection, "COMMIT");
+                return result;
+            } catch (SQLException | Abend e) {
+                if (!connection.isClosed()) {
+                    Sql.run(connection, "ROLLBACK");
+                }
+                throw e;
+            }
+        });
+    }
+}

@@ -1,0 +1,310 @@
+package io.trestle.database.postgres.target;
+
+import io.trestle.database.Database;
+import io.trestle.database.Sql;
+import io.trestle.database.target.CheckpointRow;
+import io.trestle.database.target.Rejected;
+import io.trestle.database.target.RowChange;
+import io.trestle.database.target.Step;
+import io.trestle.database.target.Target;
+import io.trestle.database.target.TargetAdmin;
+import io.trestle.database.target.TargetTable;
+import io.trestle.model.Abend;
+import io.trestle.model.Column;
+import io.trestle.model.Operation;
+import io.trestle.model.TableDefinition;
+import io.trestle.model.TableName;
+import io.trestle.params.TargetName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+
+/** Applies to PostgreSQL over one connection in auto-commit mode, which stays its caller's to close. */
+public final class PostgresTarget implements Target {
+    /** A table may have thousands of partitions, too many to look at in every transaction. */
+    private static final Duration PARTITION_CHECK = Duration.ofSeconds(1);
+
+    private record Binding(TableName target, String engine, List<Column> columns) {}
+
+    private final Connection connection;
+    private final Refusals refusals;
+    private final Consumer<String> report;
+    private final Catalog catalog;
+    private final Pipeline pipeline;
+    private final DeferredKeys deferred;
+    private final Copy copy;
+    private final boolean unicode;
+    private final Map<Binding, BoundTable> bound = new HashMap<>();
+    private final Map<TargetTable, TableWriter> writers = new HashMap<>();
+    private final Map<TableName, Long> partitionsCheckedAt = new HashMap<>();
+    private final Set<BoundTable> touched = new LinkedHashSet<>();
+    private @Nullable CheckpointTable checkpoints;
+    private boolean open;
+    private boolean triggerPath;
+    private boolean triggersDeferred;
+
+    public PostgresTarget(Database database, Connection connection, boolean suppressTriggers, Consumer<String> report) {
+        this.connection = connection;
+        refusals = new Refusals(database);
+        this.report = report;
+        catalog = new Catalog(connection);
+        pipeline = new Pipeline(connection);
+        deferred = new DeferredKeys(pipeline);
+        try {
+            Session.prepare(connection, suppressTriggers);
+            PGConnection driver = connection.unwrap(PGConnection.class);
+            copy = new Copy(driver.getCopyAPI());
+            unicode = "UTF8".equals(driver.getParameterStatus("server_encoding"));
+        } catch (SQLException e) {
+            throw database.failure("set up the session", e);
+        }
+    }
+
+    @Override
+    public TargetAdmin admin() {
+        return new PostgresAdmin(refusals.database(), connection);
+    }
+
+    @Override
+    public CheckpointRow claim(TargetName checkpointTable, CheckpointRow fresh, CheckpointRow.Choice choice) {
+        try {
+            begin(fresh.group());
+            pipeline.send();
+            CheckpointTable table = CheckpointTable.find(connection, checkpointTable);
+            if (table == null) {
+                throw new Rejected("APPLY-024", "it has just been dropped", "", null);
+            }
+            checkpoints = table;
+            CheckpointRow stored = table.lock(fresh.group(), fresh.position().trail());
+            CheckpointRow chosen = choice.from(stored);
+            if (stored == null) {
+                table.add(chosen);
+            }
+            commit(List.of(new Step.Advance(stored == null ? chosen : stored, chosen)));
+            return chosen;
+        } catch (SQLException e) {
+            throw unusable(checkpointTable, refusals.of(e));
+        } catch (Rejected e) {
+            throw unusable(checkpointTable, e);
+        }
+    }
+
+    private static Abend unusable(TargetName checkpointTable, Abend failure) {
+        return failure instanceof Rejected
+                ? new Abend(
+                        "APPLY-024",
+                        "cannot use checkpoint table " + checkpointTable + ": " + failure.getMessage() + ".",
+                        "give Replicat's user USAGE on its schema, and SELECT, INSERT and UPDATE on it.",
+                        failure)
+                : failure;
+    }
+
+    @Override
+    public TargetTable bind(TableDefinition source, TargetName target) {
+        try {
+            if (triggerPath) {
+                Sql.run(connection, "SET LOCAL " + Session.CATALOG_PATH);
+                triggerPath = false;
+            }
+            Binding binding = new Binding(catalog.require(target), source.engine(), source.columns());
+            BoundTable table = bound.get(binding);
+            if (table == null) {
+                table = new BoundTable(source, catalog.describe(binding.target()), unicode);
+                bound.put(binding, table);
+                writers.put(table, new TableWriter(table, pipeline, copy, deferred));
+                reportOn(table);
+            }
+            return table;
+        } catch (SQLException e) {
+            Abend failure = refusals.of(e);
+            throw failure instanceof Rejected
+                    ? new Abend(
+                            failure.code(),
+                            "cannot use target table " + target + ": " + failure.getMessage() + ".",
+                            failure.hint(),
+                            e)
+                    : failure;
+        }
+    }
+
+    private void reportOn(BoundTable table) {
+        String name = "target table " + table.name();
+        if (table.fires()) {
+            report.accept(name + " takes its changes one by one, because these still fire: "
+                    + String.join(", ", table.relation().firing()) + ".");
+        }
+        if (!table.rowKey().indexed()) {
+            report.accept(name + " has no index to find rows by, so an update or a delete reads all of it.");
+        }
+        if (!table.rowKey().wholeRow()
+                && !table.enforcesKey()
+                && table.deferrable().isEmpty()) {
+            report.accept(name + " has no unique index on just the source's key, so an insert may add a row that is"
+                    + " already there.");
+        }
+        if (table.relation().unlogged()) {
+            report.accept(name + " is UNLOGGED: a crash of the target empties it, and Replicat will not refill it.");
+        }
+    }
+
+    @Override
+    public void apply(List<Step> steps) {
+        run(() -> {
+            add(steps);
+            pipeline.send();
+        });
+    }
+
+    @Override
+    public void apply(TargetTable table, Operation operation, RowChange change) {
+        run(() -> writer(table).writeOne(operation, change));
+    }
+
+    @Override
+    public void commit(List<Step> steps) {
+        run(() -> {
+            add(steps);
+            // The writes hold locks that keep ALTER TABLE out, so what is found now stays true until the commit.
+            List<Relation> tables = touched.stream().map(BoundTable::relation).toList();
+            requireUnaltered(Catalog.TABLES_FINGERPRINT, tables, Relation.Fingerprint::table);
+            requireUnaltered(Catalog.PARTITIONS_FINGERPRINT, partitionsDue(tables), Relation.Fingerprint::partitions);
+            pipeline.send();
+            // Never sent along with the rest: each count is seen first, and a process that dies commits nothing.
+            Sql.run(connection, "COMMIT");
+            ended();
+        });
+    }
+
+    @Override
+    public void rollback() {
+        pipeline.clear();
+        ended();
+        run(() -> Sql.run(connection, "ROLLBACK"));
+    }
+
+    @Override
+    public void forgetTables() {
+        bound.clear();
+        writers.clear();
+    }
+
+    @Override
+    public void ping() {
+        run(() -> Sql.run(connection, "SELECT"));
+    }
+
+    private void begin(String group) {
+        if (!open) {
+            open = true;
+            pipeline.add("BEGIN");
+            pipeline.add(CheckpointTable.MARK, List.of(group), Pipeline.Outcome.IGNORED);
+        }
+    }
+
+    private void ended() {
+        open = false;
+        triggerPath = false;
+        triggersDeferred = false;
+        touched.clear();
+        deferred.clear();
+    }
+
+    private void add(List<Step> steps) throws SQLException {
+        for (Step step : steps) {
+            if (step instanceof Step.Write write) {
+                writer(write.table()).write(write.operation(), write.changes());
+            } else if (step instanceof Step.Advance advance) {
+                begin(advance.from().group());
+                Objects.requireNonNull(checkpoints).advance(advance, pipeline);
+            } else if (step instanceof Step.Validate validate) {
+                writer(validate.table()).validate(validate.versions());
+            } else if (step instanceof Step.Truncate truncate) {
+                pipeline.add(truncate.tables().stream()
+                        .map(table -> touch(table).relation().only())
+                        .collect(Collectors.joining(", ", "TRUNCATE ", " CONTINUE IDENTITY RESTRICT")));
+                pipeline.sendIfFull(0);
+            } else {
+                settle();
+            }
+        }
+    }
+
+    private void settle() throws SQLException {
+        deferred.check();
+        if (triggersDeferred) {
+            pipeline.add("SET CONSTRAINTS ALL IMMEDIATE");
+            triggersDeferred = false;
+        }
+    }
+
+    private TableWriter writer(TargetTable table) {
+        // The source's transaction may have deferred any constraint that can be, and the trail does not say.
+        if (touch(table).relation().defersTriggers() && !triggersDeferred) {
+            pipeline.add("SET CONSTRAINTS ALL DEFERRED");
+            triggersDeferred = true;
+        }
+        return Objects.requireNonNull(writers.get(table));
+    }
+
+    private BoundTable touch(TargetTable target) {
+        if (!open) {
+            throw new IllegalStateException("a transaction must open with its checkpoint");
+        }
+        BoundTable table = (BoundTable) target;
+        touched.add(table);
+        if (table.fires() && !triggerPath) {
+            pipeline.add("SET LOCAL " + Session.TRIGGER_PATH);
+            triggerPath = true;
+        }
+        return table;
+    }
+
+    private List<Relation> partitionsDue(List<Relation> tables) {
+        long now = System.nanoTime();
+        List<Relation> due = tables.stream()
+                .filter(Relation::partitioned)
+                .filter(table -> !partitionsCheckedAt.containsKey(table.name())
+                        || now - partitionsCheckedAt.get(table.name()) >= PARTITION_CHECK.toNanos())
+                .toList();
+        due.forEach(table -> partitionsCheckedAt.put(table.name(), now));
+        return due;
+    }
+
+    private void requireUnaltered(String sql, List<Relation> tables, ToLongFunction<Relation.Fingerprint> part) {
+        if (tables.isEmpty()) {
+            return;
+        }
+        String[] names =
+                tables.stream().map(table -> SqlText.name(table.name())).toArray(String[]::new);
+        long expected =
+                tables.stream().map(Relation::fingerprint).mapToLong(part).sum();
+        pipeline.add(sql, List.of((Object) names), (count, sums) -> {
+            if (Long.parseLong(sums.get(0)) != expected) {
+                throw Rejected.passing("a target table was altered", null);
+            }
+        });
+    }
+
+    private interface Work {
+        void run() throws SQLException;
+    }
+
+    private void run(Work work) {
+        try {
+            work.run();
+        } catch (SQLException e) {
+            throw refusals.of(e);
+        }
+    }
+}

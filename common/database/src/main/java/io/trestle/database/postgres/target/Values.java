@@ -1,0 +1,91 @@
+package io.trestle.database.postgres.target;
+
+import io.trestle.database.target.RowChange;
+import io.trestle.model.Row;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.postgresql.core.Oid;
+import org.postgresql.util.PGBinaryObject;
+import org.postgresql.util.PGobject;
+
+/** One column of some changes as a {@code text[]} or {@code bytea[]} parameter, copied straight from the trail's bytes. */
+@SuppressWarnings({"serial", "EqualsHashCode"}) // Only the driver sees one, while it binds it.
+final class Values extends PGobject implements PGBinaryObject {
+    private static final int HEADER = 20;
+
+    enum Source {
+        /** The value that finds the row. */
+        LOCATOR,
+        /** The new value; NULL where it is absent. */
+        IMAGE,
+        /** NULL where the column keeps its value, else empty. */
+        CHANGED
+    }
+
+    /** What a parameter of a statement holds. */
+    record Argument(Source source, BoundColumn column, boolean key) {
+        boolean changedBy(RowChange change) {
+            int index = column.index();
+            Row image = change.image(index);
+            return !image.isAbsent(index) && !(key && image.sameAt(index, change.locator()));
+        }
+    }
+
+    private final Argument argument;
+    private final List<? extends RowChange> changes;
+    private final int column;
+    private final boolean binary;
+
+    Values(Argument argument, List<? extends RowChange> changes) {
+        this.argument = argument;
+        this.changes = changes;
+        column = argument.column().index();
+        binary = argument.column().binary() && argument.source() != Source.CHANGED;
+        setType(binary ? "bytea[]" : "text[]");
+    }
+
+    @Override
+    public int lengthInBytes() {
+        int length = HEADER + Integer.BYTES * changes.size();
+        if (argument.source() != Source.CHANGED) {
+            for (RowChange change : changes) {
+                length += Math.max(0, row(change).length(column));
+            }
+        }
+        return length;
+    }
+
+    @Override
+    public void toBytes(byte[] bytes, int offset) {
+        ByteBuffer out = ByteBuffer.wrap(bytes, offset, bytes.length - offset);
+        // One dimension, which may hold NULLs; the element type; the dimension's length and lower bound.
+        out.putInt(1).putInt(1).putInt(binary ? Oid.BYTEA : Oid.TEXT);
+        out.putInt(changes.size()).putInt(1);
+        for (RowChange change : changes) {
+            if (argument.source() == Source.CHANGED) {
+                out.putInt(argument.changedBy(change) ? 0 : -1);
+                continue;
+            }
+            Row row = row(change);
+            int length = row.length(column);
+            out.putInt(Math.max(-1, length));
+            if (length > 0) {
+                out.put(row.bytes(), row.offset(column), length);
+            }
+        }
+    }
+
+    @Override
+    public void setByteValue(byte[] bytes, int offset) {
+        throw new UnsupportedOperationException("values are only sent");
+    }
+
+    @Override
+    public boolean isNull() {
+        return false;
+    }
+
+    private Row row(RowChange change) {
+        return argument.source() == Source.LOCATOR ? change.locator() : change.image(column);
+    }
+}

@@ -1,0 +1,45 @@
+package io.trestle.database.target;
+
+import io.trestle.model.Operation;
+import io.trestle.model.TableDefinition;
+import io.trestle.params.TargetName;
+import java.util.List;
+
+/**
+ * A Replicat's session with its target. A transaction opens with the first step, which is a {@link Step.Advance}, and
+ * is marked as Replicat's own before anything else is written. After a {@link Rejected} only {@link #rollback} may
+ * follow; after any other failure the session is of no more use. One thread at a time.
+ */
+public interface Target {
+    /** On the same connection, so not to be closed, nor used inside a transaction. */
+    TargetAdmin admin();
+
+    /**
+     * Reads a group's row, waiting for any transaction that is still changing it. What the given function then chooses
+     * is stored, durably, and returned.
+     */
+    CheckpointRow claim(TargetName checkpointTable, CheckpointRow fresh, CheckpointRow.Choice choice);
+
+    /**
+     * Finds a table and matches a source's columns to it, or abends saying why it can't take that source's rows.
+     * Sources with equal columns get the same instance.
+     */
+    TargetTable bind(TableDefinition source, TargetName target);
+
+    /** Runs the steps in order, in as few round trips as may be. */
+    void apply(List<Step> steps);
+
+    /** Applies one change by itself, so that a {@link Rejected} says exactly what is wrong with it. */
+    void apply(TargetTable table, Operation operation, RowChange change);
+
+    /** Runs the steps, makes sure that no table written to was altered since it was bound, and commits durably. */
+    void commit(List<Step> steps);
+
+    void rollback();
+
+    /** Has tables bound afresh from now on. Those bound so far can't be used any more. */
+    void forgetTables();
+
+    /** Fails if the database has gone away. Writes nothing. */
+    void ping();
+}
