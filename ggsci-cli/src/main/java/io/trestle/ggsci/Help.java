@@ -27,8 +27,9 @@ final class Help {
         Command command = CommandParser.find(words);
         List<ParameterDefinition> parameters = ParameterTable.named(topic);
         List<Command> related = CommandTable.COMMANDS.stream()
-                .filter(other ->
-                        !other.equals(command) && words.size() == 1 && other.words().contains(topic))
+                .filter(other -> !other.equals(command)
+                        && words.size() == 1
+                        && other.words().contains(topic))
                 .toList();
         if (command == null && parameters.isEmpty() && related.isEmpty()) {
             List<String> known = new ArrayList<>(
