@@ -61,7 +61,7 @@ class CollectorMainTest {
         Daemon collector = new Daemon(home, "", "COLLECTOR-" + port);
         Thread running = Threads.start(
                 "collector",
-                () -> collector.run(daemon -> CollectorMain.run(daemon, "127.0.0.1", Duration.ofHours(1))));
+                () -> collector.run(daemon -> CollectorMain.run(daemon, "127.0.0.1", () -> Duration.ofHours(1))));
         try (ManagerListener manager = ManagerListener.open(home, "127.0.0.1", 0, () -> port)) {
             await().atMost(Duration.ofMinutes(1))
                     .until(() ->
@@ -101,7 +101,7 @@ class CollectorMainTest {
         Home home = new Home(root);
         Home.SUBDIRS.forEach(home::createSubdir);
         String name = "COLLECTOR-" + port;
-        new Daemon(home, "", name).run(daemon -> CollectorMain.run(daemon, "127.0.0.1", Duration.ofSeconds(1)));
+        new Daemon(home, "", name).run(daemon -> CollectorMain.run(daemon, "127.0.0.1", () -> Duration.ofSeconds(1)));
         return new ProcessFiles(home, name).status();
     }
 }
