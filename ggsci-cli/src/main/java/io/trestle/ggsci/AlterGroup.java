@@ -65,12 +65,14 @@ final class AlterGroup {
 
     /** Once a Replicat has a position in its table, only that table says exactly what the target holds. */
     private void checkCheckpointTable() {
-        if (request.has("CHECKPOINTTABLE") && group.input().position().isBound()) {
+        if (request.has("CHECKPOINTTABLE")
+                && !request.has("EXTSEQNO")
+                && group.input().position().isBound()) {
             throw new Abend(
                     "GGSCI-033",
-                    group.title() + " has begun to apply its trail, so its checkpoint table can't be changed.",
-                    "START and STOP it, note the position that INFO shows, DELETE it, and ADD it again with that"
-                            + " EXTSEQNO and EXTRBA.");
+                    group.title()
+                            + " has begun to apply its trail, and only its checkpoint table says how far it came.",
+                    "START and STOP it, and give the position that INFO then shows as EXTSEQNO and EXTRBA in this command.");
         }
     }
 
@@ -110,7 +112,7 @@ final class AlterGroup {
                             + ".",
                     "move the trail's files there first; or, to read another trail, say where to start with EXTSEQNO.");
         }
-        return Input.ofTrail(trail, position.orElse(old.position()));
+        return new Input(trail, position.orElse(old.position()), old.log());
     }
 
     private boolean holds(String trail, TrailPosition position) {

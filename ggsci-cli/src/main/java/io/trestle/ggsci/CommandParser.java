@@ -30,6 +30,9 @@ final class CommandParser {
         while (!tokens.isEmpty() && tokens.get(tokens.size() - 1).kind() == Token.Kind.SEMICOLON) {
             tokens = tokens.subList(0, tokens.size() - 1);
         }
+        if (!tokens.isEmpty() && !tokens.get(0).is("DBLOGIN")) {
+            tokens = tokens.stream().flatMap(token -> split(token).stream()).toList();
+        }
         if (tokens.isEmpty()) {
             return Optional.empty();
         }
@@ -46,10 +49,9 @@ final class CommandParser {
                         : arguments(command, rest));
     }
 
-    /** The table's spelling of a keyword, without a {@code !} that touches it. */
+    /** The table's spelling of a keyword. */
     static String keyword(String typed) {
         String word = typed.toUpperCase(Locale.ROOT);
-        word = word.length() > 1 && word.endsWith("!") ? word.substring(0, word.length() - 1) : word;
         return CommandTable.SYNONYMS.getOrDefault(word, word);
     }
 
@@ -117,10 +119,7 @@ final class CommandParser {
     }
 
     private static Request arguments(Command command, List<Token> tokens) {
-        Deque<Token> rest = new ArrayDeque<>();
-        for (Token token : tokens) {
-            rest.addAll(split(token));
-        }
+        Deque<Token> rest = new ArrayDeque<>(tokens);
         String program = "";
         if (command.operand() == Operand.GROUPS
                 && !rest.isEmpty()
@@ -155,7 +154,7 @@ final class CommandParser {
         return new Request(command, program, operands, options);
     }
 
-    /** Commas mean nothing, and a {@code !} may touch the word before it. */
+    /** Outside a login, commas mean nothing, and a {@code !} may touch the word before it. */
     private static List<Token> split(Token token) {
         String text = token.text();
         if (text.length() > 1 && text.endsWith("!")) {

@@ -2,6 +2,7 @@ package io.trestle.ggsci;
 
 import static io.trestle.ggsci.Command.Operand.ANY_PEER;
 import static io.trestle.ggsci.Command.Operand.ANY_TRAIL;
+import static io.trestle.ggsci.Command.Operand.CHECKPOINT_TABLE;
 import static io.trestle.ggsci.Command.Operand.FILE;
 import static io.trestle.ggsci.Command.Operand.GROUP;
 import static io.trestle.ggsci.Command.Operand.GROUPS;
@@ -189,7 +190,26 @@ final class CommandTable {
                                 "ext1",
                                 Registrations::unregister,
                                 "Lets the source discard the log that it holds for an Extract. The group is stopped, or already deleted.")
-                        .option("DATABASE", ACCEPTED));
+                        .option("DATABASE", ACCEPTED),
+                command(
+                        "ADD CHECKPOINTTABLE",
+                        CHECKPOINT_TABLE,
+                        "gg.checkpoints",
+                        CheckpointTables::add,
+                        "Creates a checkpoint table on the target. Without a name it is the one in GLOBALS, else the default. A Replicat creates its table by itself if need be."),
+                command(
+                        "INFO CHECKPOINTTABLE",
+                        CHECKPOINT_TABLE,
+                        "gg.checkpoints",
+                        CheckpointTables::info,
+                        "Shows each Replicat's position in a checkpoint table."),
+                command(
+                                "DELETE CHECKPOINTTABLE",
+                                CHECKPOINT_TABLE,
+                                "gg.checkpoints",
+                                CheckpointTables::delete,
+                                "Drops a checkpoint table. One that holds a Replicat's position is refused.")
+                        .option("!", "Drops it even so."));
     }
 
     private static List<Command> groups() {
@@ -251,7 +271,7 @@ final class CommandTable {
                         .option("EXTRBA <n>", EXTRBA)
                         .option(
                                 "CHECKPOINTTABLE <table>",
-                                "The checkpoint table of a Replicat that has applied nothing yet.")
+                                "A Replicat's checkpoint table. Once it has begun to apply, this needs EXTSEQNO too.")
                         .option("DESC <text>", DESC)
                         .lacking(
                                 "rolling a trail over on command (readers follow a trail by themselves)", "ETROLLOVER"),
@@ -260,7 +280,7 @@ final class CommandTable {
                                 GROUPS,
                                 "EXTRACT ext1",
                                 DeleteGroup::delete,
-                                "Deletes stopped groups. An Extract is unregistered, through the DBLOGIN or the login in its parameter file. Trail files, reports and the parameter file stay.")
+                                "Deletes stopped groups. An Extract is unregistered, through the DBLOGIN or the login in its parameter file, and a Replicat's row is deleted from its checkpoint table. Trail files, reports and the parameter file stay.")
                         .option("!", UNASKED));
     }
 

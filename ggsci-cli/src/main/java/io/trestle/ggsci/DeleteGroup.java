@@ -1,6 +1,7 @@
 package io.trestle.ggsci;
 
 import io.trestle.model.Abend;
+import io.trestle.trail.Checkpoint;
 import java.util.Optional;
 
 /** DELETE for groups. */
@@ -16,14 +17,18 @@ final class DeleteGroup {
         }
     }
 
-    /** The slot goes first: a crash between the two steps leaves a group to delete again, and no forgotten slot. */
+    /** A slot goes before the group and a checkpoint row after it, so a crash between the steps leaves no hidden harm. */
     private static void delete(Session session, String name) {
         String title = Selection.title(session, name);
-        Registrations extract = new Registrations(session, name);
-        Optional<Abend> left =
-                title.startsWith("EXTRACT") && extract.mayReadLog() ? extract.release() : Optional.empty();
+        boolean replicat = session.groups().program(name).equals("REPLICAT");
+        Registrations registration = new Registrations(session, name);
+        Optional<Checkpoint> group = registration.group();
+        Optional<Abend> left = !replicat && registration.mayReadLog() ? registration.release() : Optional.empty();
         session.groups().delete(name);
         session.process(name).delete();
         left.ifPresentOrElse(session::fail, () -> session.println("Deleted " + title + "."));
+        // A Replicat notes in its input's state that it has a row.
+        group.filter(known -> replicat && !known.input().log().isEmpty())
+                .ifPresent(known -> CheckpointTables.forget(session, known));
     }
 }

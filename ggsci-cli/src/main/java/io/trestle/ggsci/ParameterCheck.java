@@ -2,7 +2,7 @@ package io.trestle.ggsci;
 
 import io.trestle.database.Database;
 import io.trestle.database.SourceAdmin;
-import io.trestle.database.Sql;
+import io.trestle.database.target.TargetAdmin;
 import io.trestle.params.DatabaseLogin;
 import io.trestle.params.Diagnostic;
 import io.trestle.params.ExtractParameters;
@@ -47,8 +47,10 @@ final class ParameterCheck {
         Parameters parameters = file.parameters();
         if (parameters instanceof ReplicatParameters replicat) {
             Database target = Database.of(replicat.login());
-            Sql.discard(target.connect());
-            say.accept("Logged in to database " + target + ". The Replicat checks each table when it first meets it.");
+            try (TargetAdmin admin = target.targetAdmin()) {
+                admin.requireTargets(replicat);
+            }
+            say.accept("Database " + target + " has every target table that is named without a wildcard.");
         } else if (parameters instanceof ExtractParameters extract
                 && extract.login().isPresent()
                 && !kind.equals(Optional.of(Checkpoint.Kind.PUMP))) {

@@ -47,6 +47,11 @@ final class Registrations {
         Selection.whileStopped(session, extract.name, extract::unregister);
     }
 
+    /** Empty if the group does not exist, or its checkpoint is damaged. */
+    Optional<Checkpoint> group() {
+        return group;
+    }
+
     /** False for a Pump or a Replicat. A group with a damaged checkpoint may be either. */
     boolean mayReadLog() {
         return group.map(known -> known.kind() == Checkpoint.Kind.EXTRACT).orElse(true);
