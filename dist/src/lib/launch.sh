@@ -21,6 +21,11 @@ version=$(sed -n 's/^JAVA_VERSION="\(.*\)"/\1/p' "${release%/bin/*}/release" 2>/
 [ -n "$version" ] || refuse "$java does not run"
 [ "${version%%[!0-9]*}" -ge 17 ] || refuse "$java is version $version"
 
+# In the plain locale, which cron and systemd give, Java can't open a path that is not ASCII.
+case ${LC_ALL:-${LC_CTYPE:-$LANG}} in
+    '' | C | POSIX) export LC_ALL=C.UTF-8 ;;
+esac
+
 # These programs are short-lived, so the JVM is set up to start fast.
 launch() {
     exec "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms16m \

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.trestle.fixture.Chain;
 import io.trestle.fixture.Database;
 import io.trestle.fixture.PostgresServer;
+import io.trestle.fixture.Programs;
 import io.trestle.fixture.Result;
 import io.trestle.fixture.TrestleHome;
 import io.trestle.fixture.Wait;
@@ -131,6 +132,20 @@ class ManagerTest {
             assertThat(home.ggsci("VIEW REPORT rep1"))
                     .contains("TARGE public.*", "PASSWORD ********")
                     .doesNotContain(target.password());
+        }
+    }
+
+    @Test
+    void aHomeWithAnAccentInItsPathWorksInThePlainLocaleOfCron() {
+        try (TrestleHome home = TrestleHome.create()) {
+            ProcessBuilder shell = new ProcessBuilder(
+                            "/bin/sh", "-c", """
+                    home=$(printf 'caf\\303\\251') && mkdir "$home" && mv dirprm "$home" && LC_ALL=C exec "$0" --home "$home"
+                    """, home.ggsciProgram().command().get(0))
+                    .directory(home.directory().toFile());
+            assertThat(Programs.run(shell, "CREATE SUBDIRS\nSTART MGR\nSTOP MGR\n", Wait.PATIENCE)
+                            .orFail())
+                    .contains("café", "Manager stopped.");
         }
     }
 
