@@ -34,8 +34,6 @@ final class CommandTable {
     private static final String EXTRBA = "The RBA in that file; 0, the default, is its first transaction.";
     private static final String DESC = "A description, in quotes, that INFO shows.";
     private static final String ALLCOLS = "Logs the old value of every column, and not only of the key.";
-    private static final String BEGIN_IN_TRAIL =
-            "Accepted only while the trail has no files, so that nothing is skipped.";
 
     /** Other spellings of keywords. */
     static final Map<String, String> SYNONYMS = Map.of(
@@ -224,8 +222,7 @@ final class CommandTable {
                         .option("INTEGRATED", ACCEPTED)
                         .option(
                                 "BEGIN NOW",
-                                "Holds the log from this moment, through the DBLOGIN or else the login in the group's parameter file. For a Pump: "
-                                        + BEGIN_IN_TRAIL)
+                                "Holds the log from this moment, through the DBLOGIN or else the login in the group's parameter file. A Pump takes it only while its trail has no files.")
                         .option("EXTTRAILSOURCE <trail>", "Reads this trail.")
                         .option("EXTSEQNO <n>", EXTSEQNO)
                         .option("EXTRBA <n>", EXTRBA)
@@ -245,7 +242,7 @@ final class CommandTable {
                         .option("EXTTRAIL <trail>", "Reads this trail. Required.")
                         .option("EXTSEQNO <n>", EXTSEQNO)
                         .option("EXTRBA <n>", EXTRBA)
-                        .option("BEGIN NOW", BEGIN_IN_TRAIL)
+                        .option("BEGIN NOW", "Accepted only while the trail has no files, so that nothing is skipped.")
                         .option("CHECKPOINTTABLE <table>", "Keeps the checkpoint in this table of the target.")
                         .option("NODBCHECKPOINT", "Accepted; the checkpoint is kept in the target all the same.")
                         .option("DESC <text>", DESC)

@@ -84,7 +84,7 @@ final class ProcessCommands {
                 return;
             }
             // A process that has only just begun may not have written its id yet.
-            awaitEnd(process, title, () -> process.process().ifPresent(ProcessHandle::destroyForcibly));
+            awaitEnd(process, () -> process.process().ifPresent(ProcessHandle::destroyForcibly));
             session.println(title + " killed.");
         });
     }
@@ -109,7 +109,7 @@ final class ProcessCommands {
                 return;
             } catch (Abend silent) {
                 if (System.nanoTime() - deadline > 0) {
-                    throw stuck(process.name(), ANSWER);
+                    throw stuck(process, ANSWER);
                 }
                 pause();
             }
@@ -117,7 +117,7 @@ final class ProcessCommands {
     }
 
     static void awaitStop(Session session, ProcessFiles process, String title) {
-        awaitEnd(process, title, () -> {});
+        awaitEnd(process, () -> {});
         ProcessStatus status = process.status();
         if (status.state() == State.ABENDED) {
             throw new Abend("GGSCI-021", title + " abended while it stopped.\n" + status.detail(), "");
@@ -151,22 +151,24 @@ final class ProcessCommands {
         });
     }
 
-    private static void awaitEnd(ProcessFiles process, String title, Runnable meanwhile) {
+    private static void awaitEnd(ProcessFiles process, Runnable meanwhile) {
         long deadline = System.nanoTime() + LONGEST_STOP.toNanos();
         while (process.status().isAlive()) {
             if (System.nanoTime() - deadline > 0) {
-                throw stuck(title, LONGEST_STOP);
+                throw stuck(process, LONGEST_STOP);
             }
             meanwhile.run();
             pause();
         }
     }
 
-    private static Abend stuck(String title, Duration waited) {
+    private static Abend stuck(ProcessFiles process, Duration waited) {
         return new Abend(
                 "GGSCI-023",
-                title + " has not stopped after " + waited.toSeconds() + " s.",
-                "wait, or end it with KILL, which loses nothing.");
+                process.name() + " has not stopped after " + waited.toSeconds() + " s.",
+                "wait, or end it with "
+                        + (process.name().equals(ProcessFiles.MANAGER) ? "kill -9 $(cat dirpcs/MGR.pid)" : "KILL")
+                        + ", which loses nothing.");
     }
 
     private static void pause() {

@@ -73,47 +73,47 @@ final class Registrations {
         }
     }
 
-    /** Tries the DBLOGIN and then the parameter file's login. Returns the failure to report if something may be left. */
+    /**
+     * Tries the DBLOGIN and then the parameter file's login, and returns the failure to report if something may be
+     * left. The last one tried has the last word: a standby passes for the source, but lacks its slots.
+     */
     Optional<Abend> release() {
-        List<String> reasons = new ArrayList<>();
-        for (Supplier<Optional<DatabaseLogin>> login :
-                List.<Supplier<Optional<DatabaseLogin>>>of(session::login, this::loginInParameters)) {
+        List<Supplier<Optional<DatabaseLogin>>> logins = List.of(session::login, this::loginInParameters);
+        List<String> findings = new ArrayList<>();
+        boolean absent = false;
+        for (Supplier<Optional<DatabaseLogin>> login : logins) {
             try {
-                if (login.get()
-                        .filter(known -> release(Database.of(known), reasons))
-                        .isPresent()) {
-                    return Optional.empty();
+                Database database = login.get().map(Database::of).orElse(null);
+                if (database == null) {
+                    continue;
+                }
+                try (SourceAdmin source = database.source(session::println)) {
+                    // A damaged checkpoint does not say which server it was, so only finding the slot settles it.
+                    boolean elsewhere = group.isPresent() && !source.isServerOf(log());
+                    if (!elsewhere && source.unregister(name, homeId())) {
+                        return Optional.empty();
+                    }
+                    absent = group.isPresent() && !elsewhere;
+                    findings.add(
+                            elsewhere ? "Database " + database + " is on another server." : notRegistered(database));
                 }
             } catch (Abend e) {
-                reasons.add(e.code() + " " + e.getMessage());
+                absent = false;
+                findings.add(e.code() + " " + e.getMessage());
             }
         }
-        if (reasons.isEmpty()) {
-            reasons.add("There is no DBLOGIN, and no login in its parameter file.");
+        if (absent) {
+            session.println(findings.get(findings.size() - 1));
+            return Optional.empty();
         }
         return Optional.of(new Abend(
                 "GGSCI-071",
                 "EXTRACT " + name + " is deleted, but " + slot() + " IS LEFT on its source, which keeps its log"
-                        + " until its disk is full.\n  " + String.join("\n  ", reasons),
+                        + " until its disk is full.\n  "
+                        + (findings.isEmpty()
+                                ? "There is no DBLOGIN, and no login in its parameter file."
+                                : String.join("\n  ", findings)),
                 "DBLOGIN to the source, and run UNREGISTER EXTRACT " + name + "; or drop the slot there by hand."));
-    }
-
-    private boolean release(Database database, List<String> reasons) {
-        try (SourceAdmin source = database.source(session::println)) {
-            // A damaged checkpoint does not say which server it was, so only finding the slot settles it.
-            if (group.isPresent() && !source.isServerOf(log())) {
-                reasons.add("Database " + database + " is on another server than its source.");
-                return false;
-            }
-            if (source.unregister(name, homeId())) {
-                return true;
-            }
-            if (group.isPresent()) {
-                session.println(notRegistered(database));
-            }
-            reasons.add(notRegistered(database));
-            return group.isPresent();
-        }
     }
 
     private void unregister() {

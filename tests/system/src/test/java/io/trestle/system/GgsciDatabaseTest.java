@@ -48,6 +48,16 @@ class GgsciDatabaseTest {
     }
 
     @Test
+    void aStandbyThatLacksTheSlotIsNotTakenForTheSource() {
+        extractParameters();
+        home.ggsci(ADD);
+        try (PostgresServer standby = source.server().startStandby()) {
+            home.ggsci("DBLOGIN SOURCEDB " + standby.database(source.name()).login(), "DELETE EXTRACT ext1");
+        }
+        assertThat(slots()).isEmpty();
+    }
+
+    @Test
     void aSlotThatCannotBeDroppedIsNamedAndCanBeUnregisteredLater() {
         home.ggsci(login, ADD);
         Result deleted = home.tryGgsci("DELETE EXTRACT ext1");
