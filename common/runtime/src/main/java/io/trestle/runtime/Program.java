@@ -10,7 +10,7 @@ public enum Program {
     // The Pump's and the Collector's bytes pass through native code, so the optimizing compiler costs more than it
     // saves.
     PUMP("-Xms16m -XX:TieredStopAtLevel=1"),
-    REPLICAT("-Xms32m"),
+    REPLICAT("-XX:MaxTenuringThreshold=1 -XX:TieredStopAtLevel=1"),
     COLLECTOR("-Xms16m -XX:TieredStopAtLevel=1"),
     MANAGER("-Xms8m -XX:TieredStopAtLevel=1");
 
