@@ -17,6 +17,9 @@ import java.util.function.Supplier;
 final class Grouping {
     private static final long FIRST_BATCH_BYTES = 1 << 20;
 
+    /** Inserts gain nothing from a large batch, and a small one is gone before the collector would have to copy it. */
+    private static final long INSERT_BYTES = 6 << 20;
+
     /** How often the checkpoint moves while nothing in the trail is mapped. */
     private static final Duration UNMAPPED_CHECKPOINT = Duration.ofSeconds(2);
 
@@ -32,6 +35,7 @@ final class Grouping {
     private long waitingBytes;
     private long given;
     private boolean streaming;
+    private boolean onlyInserts = true;
     private long committedAt = System.nanoTime() - UNMAPPED_CHECKPOINT.toNanos();
     private String truncate = "";
 
@@ -54,8 +58,9 @@ final class Grouping {
         routes.add(route);
         waiting.add(change);
         waitingBytes += bytes;
+        onlyInserts &= change.operation() == Operation.INSERT;
         // Consecutive truncates must stay together.
-        if (waitingBytes >= mostBytes && change.operation() != Operation.TRUNCATE) {
+        if (isFull(waitingBytes, mostBytes) && change.operation() != Operation.TRUNCATE) {
             stream();
         }
     }
@@ -89,7 +94,7 @@ final class Grouping {
         moveWaiting();
         batch.endTransaction(begin, end, streaming);
         if (streaming
-                || batchBytes >= fullBytes
+                || isFull(batchBytes, fullBytes)
                 || batch.changes() >= mostChanges
                 || batch.transactions() >= retry.mostTransactions()) {
             // Starting small gets the target going at once; from then on it need never wait.
@@ -150,6 +155,10 @@ final class Grouping {
         applier.await();
     }
 
+    private boolean isFull(long bytes, long limit) {
+        return bytes >= limit || (onlyInserts && bytes >= INSERT_BYTES);
+    }
+
     private boolean isCheckpointDue() {
         return System.nanoTime() - committedAt >= UNMAPPED_CHECKPOINT.toNanos();
     }
@@ -179,6 +188,7 @@ final class Grouping {
         // While a row that is larger than a batch is on its way, no other is read.
         boolean inBackground = waitingBytes < 2 * mostBytes;
         moveWaiting();
+        onlyInserts = true;
         applier.apply(batch, first, inBackground);
     }
 
@@ -203,6 +213,7 @@ final class Grouping {
         batchBytes = 0;
         given = 0;
         streaming = false;
+        onlyInserts = true;
     }
 
     private static void blaming(Supplier<String> name, Runnable work) {

@@ -105,7 +105,8 @@ final class Ledger {
         bookmark = claimed.equals(row) ? bookmark : null;
         row = claimed;
         save();
-        REPORT.info("applying {} from {}.", trail.prefix(), claimed.position());
+        String after = sourcePosition().isEmpty() ? "" : ", after source position " + sourcePosition();
+        REPORT.info("applying {} from {}{}.", trail.prefix(), claimed.position(), after);
     }
 
     private CheckpointRow choose(@Nullable CheckpointRow stored, CheckpointRow fresh) {

@@ -55,7 +55,6 @@ final class Replicat {
             report("NODBCHECKPOINT has no effect: only a checkpoint that commits with the rows, in " + checkpointTable
                     + ", can apply each transaction exactly once.");
         }
-        daemon.onCommand("STATUS", words -> status());
         try (TrailWatch watch = new TrailWatch(ledger.trail())) {
             daemon.onStop(watch::close);
             daemon.keepTrying("database " + database, ready -> connect(watch, ready));
@@ -67,12 +66,6 @@ final class Replicat {
 
     Ledger ledger() {
         return ledger;
-    }
-
-    private String status() {
-        String position = ledger.sourcePosition();
-        return (position.isEmpty() ? "" : "Last source commit position " + position + ".\n")
-                + "Since it started it has " + ledger.effort() + "\n";
     }
 
     private void connect(TrailWatch watch, Runnable ready) {
@@ -114,6 +107,9 @@ final class Replicat {
                 new Pass(reader, ledger.trail(), routes, grouping, limits)
                         .run(daemon::stopRequested, () -> watch.await(HOUSEKEEPING));
             } catch (Rejected refusal) {
+                if (refusal.isPassing()) {
+                    report("trying again after: " + refusal.getMessage() + ".");
+                }
                 Applier.Attempt failed = applier.recover();
                 daemon.awaitStop(retry.after(refusal, failed));
             }

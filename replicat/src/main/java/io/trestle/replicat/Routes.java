@@ -1,6 +1,7 @@
 package io.trestle.replicat;
 
 import io.trestle.database.target.TargetTable;
+import io.trestle.model.Abend;
 import io.trestle.model.TableDefinition;
 import io.trestle.model.TableName;
 import io.trestle.params.MapTarget;
@@ -20,6 +21,7 @@ final class Routes {
     private final Consumer<String> report;
     private final IdentityHashMap<TableDefinition, Route[]> known = new IdentityHashMap<>();
     private final Map<TableName, TableDefinition> current = new HashMap<>();
+    private final Map<TableName, TableName> firstSources = new HashMap<>();
 
     Routes(ReplicatParameters parameters, Applier applier, Statistics statistics, Consumer<String> report) {
         this.parameters = parameters;
@@ -40,6 +42,14 @@ final class Routes {
         for (int i = 0; i < routes.length; i++) {
             MapTarget map = maps.get(i);
             TargetTable table = applier.bind(source, map.name());
+            TableName other = firstSources.putIfAbsent(table.name(), source.name());
+            if (other != null && !other.equals(source.name()) && !map.shared()) {
+                throw new Abend(
+                        "APPLY-008",
+                        other + " and " + source.name() + " would both go to " + table.name()
+                                + ", only because case is ignored.",
+                        "give each a target table of its exact name, or a MAP that names its target.");
+            }
             routes[i] = new Route(map, table, statistics.counter("", source.name(), table.name()));
             List<String> key = Describe.keyColumns(source, table);
             report.accept("MAP at " + map.map().location() + " sends " + source.name() + " to " + table.name()

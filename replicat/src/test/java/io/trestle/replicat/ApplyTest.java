@@ -184,6 +184,9 @@ class ApplyTest {
             assertThat(rig.rows("t")).isEmpty();
             assertThat(rig.rows("\"T\"")).containsExactly("1|null|x");
             assertThat(rig.rows("other")).containsExactly("2");
+            assertThat(rig.transaction(Source.table("Other", "id int4 key").truncate())
+                            .outcome())
+                    .contains("public.OTHER and public.Other would both go to public.other");
         }
     }
 

@@ -40,6 +40,8 @@ class ValuesTest {
             {"money", "-$92,233,720,368,547,758.08"},
             {"text", "tab\t line\n return\r \\N \\. \\ \"' 😀" + "\\".repeat(70_000)},
             {"text", "\\N"},
+            {"text", "éééé1234567\r"},
+            {"text", "12345678\\1234567"},
             {"text", ""},
             {"bpchar", "a  "},
             {"_text", "[0:2]={NULL,\"NULL\",\"a,b\"}"},

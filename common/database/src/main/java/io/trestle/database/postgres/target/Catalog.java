@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 /** Reads the target's catalog. The search path holds only {@code pg_catalog}, so all other names come qualified. */
 final class Catalog {
     private static final String SUM = """
-            SELECT coalesce(sum(r.oid::int8 + pg_catalog.hashtext(pg_catalog.concat(
-                ARRAY(SELECT a.xmin FROM pg_attribute a WHERE a.attrelid = r.oid AND a.attnum > 0),
-                ARRAY(SELECT c.xmin FROM pg_constraint c WHERE c.conrelid = r.oid),
-                ARRAY(SELECT t.xmin FROM pg_trigger t WHERE t.tgrelid = r.oid),
-                ARRAY(SELECT w.xmin FROM pg_rewrite w WHERE w.ev_class = r.oid),
-                ARRAY(SELECT i.indexrelid::int8 * 2 + i.indisvalid::int FROM pg_index i WHERE i.indrelid = r.oid)))), 0)::int8
+            SELECT coalesce(sum(r.oid::int8 + pg_catalog.hashtext(pg_catalog.concat_ws(' ',
+                (SELECT sum(xmin::text::int8) FROM pg_attribute WHERE attrelid = r.oid AND attnum > 0),
+                (SELECT sum(xmin::text::int8) FROM pg_constraint WHERE conrelid = r.oid),
+                (SELECT sum(xmin::text::int8) FROM pg_trigger WHERE tgrelid = r.oid),
+                (SELECT sum(xmin::text::int8) FROM pg_rewrite WHERE ev_class = r.oid),
+                (SELECT sum(indexrelid::int8 * 2 + indisvalid::int) FROM pg_index WHERE indrelid = r.oid)))), 0)::int8
             FROM\s""";
 
     /** Takes an array of names. Neither TRUNCATE, VACUUM nor ANALYZE changes the result. */

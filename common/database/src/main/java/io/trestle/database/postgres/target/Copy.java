@@ -2,6 +2,9 @@ package io.trestle.database.postgres.target;
 
 import io.trestle.database.target.RowChange;
 import io.trestle.model.Row;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -16,6 +19,9 @@ final class Copy {
     private static final int PIECE = BUFFER / 4;
 
     private static final byte[] HEX = {'0', '1', '2', '3', '4', '5', '6', '7', '8', '9', 'a', 'b', 'c', 'd', 'e', 'f'};
+
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    private static final long ONES = 0x0101010101010101L;
 
     private final CopyManager manager;
     private final byte[] buffer = new byte[BUFFER + 16];
@@ -67,8 +73,13 @@ final class Copy {
     }
 
     private int escaped(byte[] bytes, int from, int to) {
-        int at = size;
-        for (int i = from; i < to; i++) {
+        int plain = from;
+        while (plain + Long.BYTES <= to && isPlain((long) WORDS.get(bytes, plain))) {
+            plain += Long.BYTES;
+        }
+        System.arraycopy(bytes, from, buffer, size, plain - from);
+        int at = size + plain - from;
+        for (int i = plain; i < to; i++) {
             byte next = bytes[i];
             if (next == '\\' || next == '\t' || next == '\n' || next == '\r') {
                 buffer[at++] = '\\';
@@ -77,6 +88,13 @@ final class Copy {
             buffer[at++] = next;
         }
         return at;
+    }
+
+    /** Whether none of eight bytes is a backslash or below 14, as tab and the line ends are. */
+    private static boolean isPlain(long word) {
+        long zeroAtBackslash = word ^ (ONES * '\\');
+        long borrows = ((word - ONES * 14) & ~word) | ((zeroAtBackslash - ONES) & ~zeroAtBackslash);
+        return (borrows & (ONES << 7)) == 0;
     }
 
     private int hex(byte[] bytes, int from, int to) {

@@ -19,6 +19,10 @@ final class TableWriter {
     /** A line of COPY may double in size on its way, and must stay under the server's limit of 1 GB. */
     private static final int LONGEST_COPY = 64 << 20;
 
+    /** A piece is gone through several times, and its rows lie all over the heap: so many stay in the CPU's cache. */
+    private static final int PIECE_BYTES = 128 << 10;
+
+    private static final int COPY_BYTES = 4 << 20;
     private static final int SCAN_BYTES = 16 << 20;
     private static final int MAX_SHAPES = 64;
 
@@ -38,7 +42,8 @@ final class TableWriter {
     }
 
     void write(Operation operation, List<? extends RowChange> changes) throws SQLException {
-        int limit = Shape.mayScan(table, operation) ? SCAN_BYTES : Pipeline.MAX_BYTES;
+        int limit =
+                Shape.mayScan(table, operation) ? SCAN_BYTES : operation == Operation.INSERT ? COPY_BYTES : PIECE_BYTES;
         // A statement counts its rows by its arrays, so without any it takes one change.
         boolean bare = table.written().isEmpty();
         inPieces(changes, bare ? 1 : limit, (piece, bytes) -> {
@@ -87,7 +92,7 @@ final class TableWriter {
 
     void validate(List<? extends RowChange> versions) throws SQLException {
         Text text = new Statements(table, Shape.of(table, Operation.INSERT, List.of())).validation();
-        inPieces(versions, Pipeline.MAX_BYTES, (piece, bytes) -> {
+        inPieces(versions, PIECE_BYTES, (piece, bytes) -> {
             probe(text, piece);
             pipeline.sendIfFull(bytes);
         });

@@ -4,6 +4,7 @@ import io.trestle.database.target.RowChange;
 import io.trestle.model.Row;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 import org.postgresql.util.PGBinaryObject;
 import org.postgresql.util.PGobject;
@@ -35,6 +36,8 @@ final class Values extends PGobject implements PGBinaryObject {
     private final List<? extends RowChange> changes;
     private final int column;
     private final boolean binary;
+    private final int length;
+    private byte @Nullable [] encoded;
 
     Values(Argument argument, List<? extends RowChange> changes) {
         this.argument = argument;
@@ -42,21 +45,39 @@ final class Values extends PGobject implements PGBinaryObject {
         column = argument.column().index();
         binary = argument.column().binary() && argument.source() != Source.CHANGED;
         setType(binary ? "bytea[]" : "text[]");
+        length = measure();
+        // The rows are in the CPU's cache now, and won't be when the driver asks. A large value is spared the copy.
+        if (length <= Pipeline.MAX_BYTES) {
+            encoded = new byte[length];
+            encode(encoded, 0);
+        }
     }
 
     @Override
     public int lengthInBytes() {
-        int length = HEADER + Integer.BYTES * changes.size();
-        if (argument.source() != Source.CHANGED) {
-            for (RowChange change : changes) {
-                length += Math.max(0, row(change).length(column));
-            }
-        }
         return length;
     }
 
     @Override
     public void toBytes(byte[] bytes, int offset) {
+        if (encoded != null) {
+            System.arraycopy(encoded, 0, bytes, offset, length);
+        } else {
+            encode(bytes, offset);
+        }
+    }
+
+    private int measure() {
+        int total = HEADER + Integer.BYTES * changes.size();
+        if (argument.source() != Source.CHANGED) {
+            for (RowChange change : changes) {
+                total += Math.max(0, row(change).length(column));
+            }
+        }
+        return total;
+    }
+
+    private void encode(byte[] bytes, int offset) {
         ByteBuffer out = ByteBuffer.wrap(bytes, offset, bytes.length - offset);
         // One dimension, which may hold NULLs; the element type; the dimension's length and lower bound.
         out.putInt(1).putInt(1).putInt(binary ? Oid.BYTEA : Oid.TEXT);
@@ -67,10 +88,10 @@ final class Values extends PGobject implements PGBinaryObject {
                 continue;
             }
             Row row = row(change);
-            int length = row.length(column);
-            out.putInt(Math.max(-1, length));
-            if (length > 0) {
-                out.put(row.bytes(), row.offset(column), length);
+            int size = row.length(column);
+            out.putInt(Math.max(-1, size));
+            if (size > 0) {
+                out.put(row.bytes(), row.offset(column), size);
             }
         }
     }
