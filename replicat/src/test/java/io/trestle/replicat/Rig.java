@@ -6,6 +6,7 @@ import io.trestle.fixture.Database;
 import io.trestle.fixture.PostgresServer;
 import io.trestle.fixture.Scratch;
 import io.trestle.model.Event;
+import io.trestle.params.ParameterFile;
 import io.trestle.runtime.ControlSocket;
 import io.trestle.runtime.Daemon;
 import io.trestle.runtime.Group;
@@ -105,6 +106,12 @@ final class Rig implements AutoCloseable {
         trailName = other.trail().prefix().toString();
         transactions = other.transactions;
         return add(Map.of(), TrailPosition.START);
+    }
+
+    /** The target, as the parameter file names it. */
+    io.trestle.database.Database database() {
+        ParameterFile file = ParameterFile.read(home.root(), home.parameterFile(GROUP));
+        return io.trestle.database.Database.of(file.replicat().login());
     }
 
     Trail trail() {

@@ -1,5 +1,6 @@
 package io.trestle.replicat;
 
+import io.trestle.database.Sql;
 import io.trestle.model.Column;
 import io.trestle.model.Event.Change;
 import io.trestle.model.Operation;
@@ -28,6 +29,10 @@ record RowByRow(Connection connection) {
         } catch (SQLException e) {
             return refused(e);
         }
+    }
+
+    String value(String expression) throws SQLException {
+        return Sql.string(connection, "SELECT " + expression);
     }
 
     private static boolean refused(SQLException failure) {

@@ -3,11 +3,9 @@ package io.trestle.replicat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trestle.database.Database;
 import io.trestle.database.target.CheckpointRow;
 import io.trestle.database.target.TargetAdmin;
 import io.trestle.model.TableName;
-import io.trestle.params.ParameterFile;
 import io.trestle.params.TargetName;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -18,7 +16,7 @@ class TargetAdminTest {
     @Test
     void aCheckpointTableIsAddedListedAndDeleted() {
         try (Rig rig = Rig.create("CREATE TABLE t (n int)");
-                TargetAdmin admin = admin(rig)) {
+                TargetAdmin admin = rig.database().targetAdmin()) {
             assertThat(admin.checkpoints(TABLE)).isEmpty();
             assertThat(admin.addCheckpointTable(TABLE)).isTrue();
             assertThat(admin.addCheckpointTable(TABLE)).isFalse();
@@ -39,7 +37,7 @@ class TargetAdminTest {
     @Test
     void otherTablesAreFoundButNeverDropped() {
         try (Rig rig = Rig.create("CREATE TABLE t (n int); CREATE VIEW v AS TABLE t");
-                TargetAdmin admin = admin(rig)) {
+                TargetAdmin admin = rig.database().targetAdmin()) {
             assertThatThrownBy(() -> admin.deleteCheckpointTable(TargetName.parse("public.t")))
                     .hasMessageContaining("not one of Trestle's");
             assertThat(admin.requireTable(TargetName.parse("PUBLIC.T"))).isEqualTo(new TableName("public", "t"));
@@ -48,10 +46,5 @@ class TargetAdminTest {
             assertThatThrownBy(() -> admin.requireTable(TargetName.parse("public.v")))
                     .hasMessageContaining("is a view");
         }
-    }
-
-    private static TargetAdmin admin(Rig rig) {
-        ParameterFile file = ParameterFile.read(rig.home.root(), rig.home.parameterFile(Rig.GROUP));
-        return Database.of(file.replicat().login()).targetAdmin();
     }
 }
