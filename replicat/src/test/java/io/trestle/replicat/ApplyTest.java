@@ -151,6 +151,27 @@ class ApplyTest {
     }
 
     @Test
+    void theTargetsOwnSerialColumnNumbersRowsInTheirOrder() {
+        try (Rig rig = Rig.create("CREATE TABLE t (id int PRIMARY KEY, v text, own serial)")) {
+            rig.transaction(T.insert(1, "a"), T.delete(1), T.insert(1, "b"), T.insert(2, "c"))
+                    .drain();
+            assertThat(rig.rows("t")).containsExactly("1|b|2", "2|c|3");
+        }
+    }
+
+    @Test
+    void groupingAndFoldingCanBeTurnedDown() {
+        try (Rig rig = Rig.create("CREATE TABLE t (id int PRIMARY KEY, v text)")) {
+            for (int i = 0; i < 6; i++) {
+                rig.transaction(T.insert(i, "a"), T.update(i, "b"));
+            }
+            rig.parameters("GROUPTRANSOPS 3\nNOBATCHSQL\n" + Rig.ALL).drain();
+            assertThat(rig.effort()).isEqualTo(new Ledger.Effort(6, 3, 0, 0));
+            assertThat(rig.db.value("SELECT count(*), min(v) FROM t")).isEqualTo("6|b");
+        }
+    }
+
+    @Test
     void oddNamesStayNames() {
         String odd = "a \"b\"; drop ? '{d}' %s \\ é$1";
         String quoted = '"' + odd.replace("\"", "\"\"") + '"';

@@ -180,6 +180,24 @@ class ExactlyOnceTest {
     }
 
     @Test
+    void aLockIsWaitedOutAndShown() throws SQLException {
+        try (Rig rig = Rig.create(
+                        "CREATE TABLE gate ()",
+                        "CREATE FUNCTION pass() RETURNS bool LANGUAGE plpgsql SET lock_timeout = '10ms'"
+                                + " AS 'BEGIN LOCK public.gate; RETURN true; END'",
+                        "CREATE TABLE log (n int CHECK (pass()))");
+                Connection other = rig.db.connect();
+                Statement statement = other.createStatement()) {
+            statement.execute("BEGIN; LOCK gate");
+            rig.transaction(LOG.insert(1)).start();
+            Rig.await(() -> rig.status().detail().startsWith("Waiting for a lock"));
+            statement.execute("COMMIT");
+            assertThat(rig.drain().rows("log")).containsExactly("1");
+            Rig.await(() -> rig.status().detail().isEmpty());
+        }
+    }
+
+    @Test
     void aTransactionThatIsAbandonedLeavesNothing() {
         try (Rig rig = Rig.create(TABLE).limits(Rig.CRAMPED)) {
             rig.transaction(LOG.insert(-1)).begin().write(LOG.insert(0)).drain();

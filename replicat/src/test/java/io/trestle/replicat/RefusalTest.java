@@ -65,6 +65,19 @@ class RefusalTest {
     }
 
     @Test
+    void aRowThatIsAlreadyThereIsFoundInTheMiddleOfAStreamedCopy() {
+        try (Rig rig = Rig.create(TABLE, "INSERT INTO t VALUES (12345, 'drift')")) {
+            rig.limits(new Limits(256 << 10, Rig.ROOMY.patience()))
+                    .transaction(T.insert(-1, "before"))
+                    .transaction(IntStream.range(0, 20_000)
+                            .mapToObj(i -> T.insert(i, "a"))
+                            .toList());
+            assertThat(rig.outcome()).contains("APPLY-011", "key (id=12345)");
+            assertThat(rig.rows("t")).containsExactly("-1|before", "12345|drift");
+        }
+    }
+
+    @Test
     void aMissingTableOrColumnStopsAfterTheTransactionsBeforeIt() {
         try (Rig rig = Rig.create(TABLE)) {
             Source other = Source.table("other", "id int4 key", "extra text", "g int4 unlogged");
