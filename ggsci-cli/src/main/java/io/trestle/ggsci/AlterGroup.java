@@ -83,8 +83,9 @@ final class AlterGroup {
                     Groups.ACCEPTGAP,
                     tables,
                     (old, added) -> old.lines().anyMatch(added::equals) ? old : old + "\n" + added);
-            warnings.add("earlier changes to " + tables + " may be missing from the trail of " + group.title()
-                    + ". Bring those tables up to date on the target by other means.");
+            warnings.add(
+                    "earlier changes to " + tables + " may be missing from the trail of " + group.title()
+                            + ". Bring those tables up to date on the target, and keep writes to them paused until START returns.");
         });
         if (!request.has("BEGIN")) {
             return group.input();

@@ -259,7 +259,7 @@ final class CommandTable {
                         .option("TRANLOG", ACCEPTED)
                         .option(
                                 "ACCEPTGAP <tables>",
-                                "Accepts that earlier changes to these tables are not in the Extract's trail, so that it starts again.")
+                                "Says that the target has been mended for the gap that the Extract named in these tables. A copied table is captured from the next START on.")
                         .option(
                                 "EXTTRAILSOURCE <trail>",
                                 "A Pump's trail. Without EXTSEQNO the position is kept, so it must be the same trail in a new place.")

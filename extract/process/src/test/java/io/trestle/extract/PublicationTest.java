@@ -98,14 +98,15 @@ class PublicationTest {
                 "CREATE TABLE marks.late (n int); INSERT INTO marks.late VALUES (1); ALTER TABLE marks.late SET SCHEMA public"
             })
     void rowsThatATableHadBeforeItCouldBePublishedAreAGapUntilAccepted(String ddl) {
-        try (Rig rig = rig().setUp().start()) {
+        try (Rig rig = rig(T).setUp().start()) {
             rig.db.execute(ddl);
             assertThat(rig.abend()).contains("gap in public.late", "ALTER EXTRACT EXT1, ACCEPTGAP public.late");
             assertThat(rig.abend()).contains("gap in public.late");
 
-            rig.db.execute("INSERT INTO late VALUES (2)");
-            assertThat(rig.acceptGap("public.late").start().stop().start().captured())
-                    .containsExactly("INSERT late ('2')");
+            // The operator's copy holds this row; other tables have no gap, and lose nothing to the wildcard.
+            rig.db.execute("INSERT INTO late VALUES (2)", ROW);
+            rig.acceptGap("public.*").start().stop().start().db.execute("INSERT INTO late VALUES (3)");
+            assertThat(rig.captured()).containsExactly("INSERT t ('1', '0')", "INSERT late ('3')");
         }
     }
 
@@ -140,6 +141,31 @@ class PublicationTest {
             rig.start().stop().db.execute("DROP PUBLICATION trestle", ROW);
 
             assertThat(rig.trandata("*.*").acceptGap("*.*").abend()).contains("gap in the source's log", "trestle");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SELECT 1", "INSERT INTO t VALUES (2, 0)"})
+    void aPublishedTableThatIsRenamedIntoTheSelectionIsAGap(String afterwards) {
+        try (Rig rig = rig(T).trandata("public.*").add("TABLEEXCLUDE public.*_new\nTABLE public.*;")) {
+            rig.start().db.execute("CREATE TABLE t_new (LIKE t)", "INSERT INTO t_new VALUES (1, 0)");
+            assertThat(rig.captured()).isEmpty();
+            rig.stop().start().db.execute("BEGIN; DROP TABLE t; ALTER TABLE t_new RENAME TO t; COMMIT", afterwards);
+
+            assertThat(rig.abend()).contains("gap in public.t", "a name that is not selected");
+            rig.acceptGap("public.t").start().db.execute("INSERT INTO t VALUES (3, 0)");
+            assertThat(rig.captured()).containsExactly("INSERT t ('3', '0')");
+        }
+    }
+
+    @Test
+    void aTableThatWasEmptiedBeforeItsLateTrandataIsAGapAndOneThatNeverHadARowIsNot() {
+        try (Rig rig = rig(T, ROW, "CREATE TABLE unused (n int)").add("TABLE public.*;")) {
+            rig.db.execute("TRUNCATE t");
+
+            assertThat(rig.trandata("public.*").abend())
+                    .contains("gap in public.t")
+                    .doesNotContain("unused");
         }
     }
 
@@ -198,12 +224,15 @@ class PublicationTest {
     void truncatingOnePartitionStopsExtractBeforeThatTransaction() {
         try (Rig rig = rig(
                 "CREATE TABLE p (k int PRIMARY KEY) PARTITION BY LIST (k)",
-                "CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1)")) {
-            rig.setUp().start();
-            rig.db.execute("INSERT INTO p VALUES (1)", "TRUNCATE p1", "INSERT INTO p VALUES (1)");
+                "CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1)",
+                "CREATE TABLE p2 PARTITION OF p FOR VALUES IN (2)",
+                "CREATE TABLE p3 PARTITION OF p FOR VALUES IN (3)")) {
+            rig.setUp().start().db.execute("ALTER TABLE p1 DISABLE TRIGGER ALL");
+            rig.db.execute("INSERT INTO p VALUES (1)", "TRUNCATE p1", "INSERT INTO p VALUES (1)", "TRUNCATE p2, p3");
 
             assertThat(rig.abend()).contains("partition public.p1 of public.p was truncated", "ACCEPTGAP public.p");
             assertThat(rig.transactions("lt")).containsExactly("INSERT p ('1')");
+            assertThat(rig.acceptGap("public.p").abend()).contains("public.p2 of", "public.p3 of");
             assertThat(rig.acceptGap("public.p").start().captured())
                     .containsExactly("INSERT p ('1')", "INSERT p ('1')");
 

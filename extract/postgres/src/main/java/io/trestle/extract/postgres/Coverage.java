@@ -4,37 +4,37 @@ import io.trestle.database.postgres.Lsn;
 import io.trestle.database.postgres.source.LogState;
 import io.trestle.database.postgres.source.SourceCatalog;
 import io.trestle.database.postgres.source.SourceTable;
-import io.trestle.model.Abend;
+import io.trestle.model.TableName;
 import io.trestle.params.TablePattern;
 import io.trestle.params.TableSelection;
 import io.trestle.runtime.Logs;
 import java.sql.SQLException;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that the publication has carried every change that an Extract owes. The stream can't say so: a table that is
- * not published is merely silent.
+ * Checks that an Extract gets every change that it owes. The stream alone can't say so: a table that is not published
+ * is merely silent. Thread-safe.
  */
 final class Coverage {
-    private static final String INCLUDE = "+";
-    private static final String EXCLUDE = "-";
-    private static final String SPARE_NAMED = "!";
-    private static final String SEPARATOR = "\0";
+    private static final int NOTES_BEFORE_PRUNING = 1000;
 
     private final SourceCatalog catalog;
     private final String group;
     private final TableSelection selection;
-    private final LogState state;
+    private final LogState saved;
+    private final CoverageNotes notes;
 
     /**
      * Checks the tables as Extract starts.
      *
-     * @param acceptedGaps from ALTER EXTRACT ... ACCEPTGAP; they cover the log up to {@code now}
+     * @param acceptedGaps from ALTER EXTRACT ... ACCEPTGAP; they bear only on tables that have a gap
+     * @param now the end of the log
      */
     Coverage(
             SourceCatalog catalog,
@@ -47,30 +47,22 @@ final class Coverage {
         this.catalog = catalog;
         this.group = group;
         this.selection = selection;
+        this.saved = saved;
+        notes = new CoverageNotes(saved.coverage());
         List<SourceTable> tables = catalog.tables(selection::selects);
-        SourceCatalog.refuse(
-                "PG-010",
-                SourceCatalog.problemsAtStart(selection, tables),
-                "mend that, then START EXTRACT " + group + ".");
-        TableSelection before = saved.selection().isEmpty() ? selection : decode(saved.selection());
-        Map<Long, Long> accepted = new HashMap<>();
+        SourceCatalog.refuse("PG-010", SourceCatalog.problemsAtStart(selection, tables), mendAndStart());
+        TableSelection before = notes.lastSelection().orElse(selection);
         for (SourceTable table : tables) {
-            long owed = saved.owedFrom(table.relid());
             if (!before.selects(table.name())) {
-                owed = Math.max(owed, Math.max(table.since(), saved.position()));
+                notes.passedOver.remove(table.relid());
+                notes.owedFrom.put(table.relid(), table.since());
                 Logs.events()
                         .info("{} is newly selected; the rows that it already has are not captured.", table.name());
             }
             if (acceptedGaps.stream().anyMatch(pattern -> pattern.matches(table.name()))) {
-                owed = Math.max(table.since(), now);
-                Logs.events()
-                        .info("ACCEPTGAP: changes to {} before {} may be missing.", table.name(), Lsn.format(owed));
-            }
-            if (owed > saved.began()) {
-                accepted.put(table.relid(), owed);
+                accept(table, now);
             }
         }
-        state = saved.selecting(encode(selection), accepted);
         refuseGaps(tables);
         for (TablePattern pattern : selection.includes()) {
             if (pattern.isWild() && tables.stream().noneMatch(table -> pattern.matches(table.name()))) {
@@ -79,67 +71,122 @@ final class Coverage {
         }
     }
 
-    /** The checkpoint's state, with this run's selection and what was accepted at its start. */
-    LogState state() {
-        return state;
+    /** What the checkpoint must hold at a position. */
+    LogState state(long position) {
+        return saved.at(position, notes.toMap(selection));
     }
 
     void verify() throws SQLException {
         List<SourceTable> tables = catalog.tables(selection::selects);
-        SourceCatalog.refuse("PG-010", SourceCatalog.problems(tables), "mend that, then START EXTRACT " + group + ".");
+        SourceCatalog.refuse("PG-010", SourceCatalog.problems(tables), mendAndStart());
         refuseGaps(tables);
+        List<Long> noted = notes.tables();
+        if (noted.size() > NOTES_BEFORE_PRUNING) {
+            Set<Long> existing = new HashSet<>(catalog.existing(noted));
+            noted.stream().filter(relid -> !existing.contains(relid)).forEach(notes::forget);
+        }
     }
 
-    /** The selected table with this OID, if a change to it at this position is owed. */
-    Optional<SourceTable> owing(long relid, long lsn) throws SQLException {
-        return catalog.tables(selection::selects).stream()
-                .filter(table -> table.relid() == relid && lsn >= state.owedFrom(relid))
-                .findFirst();
+    /** The changes to a table that commit before this LSN are not to be sent. */
+    long copiedAt(long relid) {
+        return notes.copiedAt.getOrDefault(relid, 0L);
     }
 
-    Abend partitionTruncated(SourceTable table, String partition, long commit) {
-        return new Abend(
+    /** A table is being changed under this name. Abends if it was renamed into the selection. */
+    void changing(long relid, TableName name, long commit) {
+        if (!selection.selects(name)) {
+            notes.passedOver.putIfAbsent(relid, commit);
+        } else if (notes.passedOver.getOrDefault(relid, Long.MAX_VALUE) <= commit) {
+            refuse(List.of(renamed(SourceTable.spelled(name))), SourceTable.spelled(name));
+        }
+    }
+
+    /**
+     * Abends at a transaction that truncates partitions of a table, unless the operator has accepted it.
+     *
+     * @param partitions their names, by their table's OID
+     */
+    void truncated(Map<Long, Set<String>> partitions, long commit, Predicate<TableName> truncatesWanted)
+            throws SQLException {
+        List<String> problems = new ArrayList<>();
+        List<String> commands = new ArrayList<>();
+        for (SourceTable table : catalog.tables(selection::selects)) {
+            Set<String> names = partitions.get(table.relid());
+            if (names != null
+                    && truncatesWanted.test(table.name())
+                    && commit >= copiedAt(table.relid())
+                    && commit != notes.truncationAccepted.getOrDefault(table.relid(), 0L)) {
+                notes.truncationReported.put(table.relid(), commit);
+                names.forEach(name -> problems.add("partition " + name + " of " + table.spelled() + " was truncated at "
+                        + Lsn.format(commit) + ", which PostgreSQL does not publish."));
+                commands.add(acceptGap(table.spelled()));
+            }
+        }
+        SourceCatalog.refuse(
                 "PG-012",
-                "partition " + partition + " of " + table.spelled() + " was truncated at " + Lsn.format(commit)
-                        + ", which PostgreSQL does not publish.",
-                "once the target has applied all that is in the trail, remove the same rows there. Then run ALTER"
-                        + " EXTRACT " + group + ", ACCEPTGAP " + table.spelled() + " and start it.");
+                problems,
+                "once the target has applied all that is in the trail, remove the same rows there. Then run "
+                        + String.join(" and ", commands) + ", and START it.");
+    }
+
+    private void accept(SourceTable table, long now) {
+        Long truncation = notes.truncationReported.remove(table.relid());
+        if (gap(table) != null) {
+            long copied = Math.max(table.since(), now);
+            notes.passedOver.remove(table.relid());
+            notes.owedFrom.put(table.relid(), copied);
+            notes.copiedAt.put(table.relid(), copied);
+            Logs.events().info("ACCEPTGAP: {} is captured from {} on.", table.name(), Lsn.format(copied));
+        } else if (truncation != null) {
+            notes.truncationAccepted.put(table.relid(), truncation);
+            Logs.events()
+                    .info("ACCEPTGAP: the TRUNCATE in {} at {} is passed over.", table.name(), Lsn.format(truncation));
+        }
+    }
+
+    private @Nullable String gap(SourceTable table) {
+        if (notes.passedOver.containsKey(table.relid())) {
+            return renamed(table.spelled());
+        }
+        long owed = Math.max(saved.began(), notes.owedFrom.getOrDefault(table.relid(), 0L));
+        return table.fromFirstRow() || table.since() <= owed
+                ? null
+                : "there is a gap in " + table.spelled() + ": it has been published only since "
+                        + Lsn.format(table.since()) + ", and changes before that are not in the log.";
+    }
+
+    private static String renamed(String table) {
+        return "there is a gap in " + table + ": it was changed while it had a name that is not selected.";
     }
 
     private void refuseGaps(List<SourceTable> tables) {
-        List<SourceTable> late = tables.stream()
-                .filter(table -> !table.fromFirstRow() && table.since() > state.owedFrom(table.relid()))
-                .toList();
+        List<String> gaps = new ArrayList<>();
+        String which = "<tables>";
+        for (SourceTable table : tables) {
+            String gap = gap(table);
+            if (gap != null) {
+                which = gaps.isEmpty() ? table.spelled() : "<tables>";
+                gaps.add(gap);
+            }
+        }
+        refuse(gaps, which);
+    }
+
+    private void refuse(List<String> gaps, String tables) {
         SourceCatalog.refuse(
                 "PG-011",
-                late.stream()
-                        .map(table -> "there is a gap in " + table.spelled() + ": it has been published only since "
-                                + Lsn.format(table.since()) + ", and changes before that are not in the log.")
-                        .toList(),
-                "leave it out with TABLEEXCLUDE; or, with writes to it paused, copy it to the target, and run ALTER"
-                        + " EXTRACT " + group + ", ACCEPTGAP "
-                        + (late.size() == 1 ? late.get(0).spelled() : "<tables>")
-                        + ". If the target is yet to be loaded, ALTER EXTRACT " + group + ", BEGIN NOW.");
+                gaps,
+                "leave it out with TABLEEXCLUDE. Or let the target apply all that is in the trail, pause writes to the"
+                        + " table, copy it to the target, run " + acceptGap(tables) + " and START it, and only then"
+                        + " let writes go on. If the whole target is yet to be loaded, ALTER EXTRACT " + group
+                        + ", BEGIN NOW.");
     }
 
-    private static String encode(TableSelection selection) {
-        return Stream.of(
-                        selection.includes().stream().map(pattern -> INCLUDE + pattern),
-                        selection.excludes().stream().map(pattern -> EXCLUDE + pattern),
-                        selection.spareNamedTables() ? Stream.of(SPARE_NAMED) : Stream.<String>empty())
-                .flatMap(part -> part)
-                .collect(Collectors.joining(SEPARATOR));
+    private String acceptGap(String tables) {
+        return "ALTER EXTRACT " + group + ", ACCEPTGAP " + tables;
     }
 
-    private static TableSelection decode(String text) {
-        List<String> parts = List.of(text.split(SEPARATOR));
-        return new TableSelection(patterns(parts, INCLUDE), patterns(parts, EXCLUDE), parts.contains(SPARE_NAMED));
-    }
-
-    private static List<TablePattern> patterns(List<String> parts, String sign) {
-        return parts.stream()
-                .filter(part -> part.startsWith(sign))
-                .map(part -> TablePattern.parse(part.substring(1)))
-                .toList();
+    private String mendAndStart() {
+        return "mend that, then START EXTRACT " + group + ".";
     }
 }

@@ -19,6 +19,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the replication stream into transactions. It asks for protocol version 1, in which the server itself holds a
@@ -33,17 +36,16 @@ final class PgOutputDecoder {
     interface Catalog {
         /** The table's generated columns, marked as not logged. */
         List<Column> generatedColumns(int relid, PostgresTypes types) throws SQLException;
-
-        /** Abends, unless the operator has accepted that a partition's truncation at this position is not captured. */
-        void partitionTruncated(int relid, String partition, long commit) throws SQLException;
     }
 
     private final String site;
     private final PostgresTypes types;
     private final Catalog catalog;
+    private final Coverage coverage;
     private final TransactionSink sink;
     private final Map<Integer, Relation> relations = new HashMap<>();
     private final List<Relation> truncated = new ArrayList<>();
+    private final Map<Long, Set<String>> truncatedPartitions = new HashMap<>();
 
     private Pacer pacer = new Pacer();
     private boolean backlog;
@@ -52,7 +54,8 @@ final class PgOutputDecoder {
     private long commitLsn;
     private long commitMicros;
 
-    PgOutputDecoder(String site, PostgresTypes types, Catalog catalog, TransactionSink sink) {
+    PgOutputDecoder(String site, PostgresTypes types, Catalog catalog, Coverage coverage, TransactionSink sink) {
+        this.coverage = coverage;
         this.site = site;
         this.types = types;
         this.catalog = catalog;
@@ -103,7 +106,11 @@ final class PgOutputDecoder {
         sink.begin(begin, LogPosition.of(commitLsn), backlog);
     }
 
-    private void commit(ByteBuffer message) {
+    private void commit(ByteBuffer message) throws SQLException {
+        if (!truncatedPartitions.isEmpty()) {
+            coverage.truncated(truncatedPartitions, commitLsn, table -> sink.wants(table, Operation.TRUNCATE));
+            truncatedPartitions.clear();
+        }
         open = false;
         if (!truncated.isEmpty()) {
             truncated.forEach(relation -> relation.justTruncated = false);
@@ -114,9 +121,8 @@ final class PgOutputDecoder {
     }
 
     private void row(Operation operation, ByteBuffer message) {
-        changed = true;
-        Relation relation = described(message.getInt());
-        if (!relation.wanted) {
+        Relation relation = toChange(message.getInt());
+        if (relation == null) {
             return;
         }
         relation.justTruncated = false;
@@ -138,12 +144,11 @@ final class PgOutputDecoder {
     }
 
     private void truncate(ByteBuffer message) {
-        changed = true;
         int count = message.getInt();
         message.get();
         for (int i = 0; i < count; i++) {
-            Relation relation = described(message.getInt());
-            if (relation.wanted) {
+            Relation relation = toChange(message.getInt());
+            if (relation != null) {
                 relation.justTruncated = true;
                 truncated.add(relation);
                 sink.change(new Event.Change(Operation.TRUNCATE, relation.table, null, null));
@@ -170,12 +175,12 @@ final class PgOutputDecoder {
         TableDefinition table = new TableDefinition(name, "postgresql", columns);
         Relation known = relations.get(relid);
         if (known == null || !known.table.equals(table)) {
-            relations.put(relid, new Relation(table, wanted));
+            relations.put(relid, new Relation(table, wanted, coverage.copiedAt(Integer.toUnsignedLong(relid))));
         }
     }
 
     /** A message of pg_logical_emit_message: Replicat's mark on its transactions, or a partition's TRUNCATE trigger. */
-    private void note(ByteBuffer message) throws SQLException {
+    private void note(ByteBuffer message) {
         boolean transactional = message.get() == 1;
         message.getLong();
         String prefix = string(message);
@@ -185,22 +190,33 @@ final class PgOutputDecoder {
             int length = message.getInt();
             String[] words = new String(message.array(), message.position(), length, UTF_8).split(" ", 2);
             if (words.length == 2 && words[0].matches("[0-9]{1,10}")) {
-                int root = (int) Long.parseLong(words[0]);
-                Relation relation = relations.get(root);
+                long root = Long.parseLong(words[0]);
+                Relation relation = relations.get((int) root);
                 // Truncating the whole table fires the trigger of each partition too.
                 if (relation == null || !relation.justTruncated) {
-                    catalog.partitionTruncated(root, words[1], commitLsn);
+                    truncatedPartitions
+                            .computeIfAbsent(root, unseen -> new TreeSet<>())
+                            .add(words[1]);
                 }
             }
         }
     }
 
-    private Relation described(int relid) {
+    /** The table that the open transaction is changing, or null if the change is dropped. */
+    private @Nullable Relation toChange(int relid) {
+        changed = true;
         Relation relation = relations.get(relid);
         if (relation == null) {
             throw new IllegalStateException("pgoutput sent a change to table " + relid + " before its description");
         }
-        return relation;
+        if (commitLsn < relation.copiedAt) {
+            return null;
+        }
+        if (!relation.announced) {
+            coverage.changing(Integer.toUnsignedLong(relid), relation.table.name(), commitLsn);
+            relation.announced = true;
+        }
+        return relation.wanted ? relation : null;
     }
 
     private static String string(ByteBuffer message) {

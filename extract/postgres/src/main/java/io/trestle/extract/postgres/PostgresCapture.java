@@ -7,12 +7,10 @@ import io.trestle.database.postgres.source.LogState;
 import io.trestle.database.postgres.source.ServerIdentity;
 import io.trestle.database.postgres.source.Slots;
 import io.trestle.database.postgres.source.SourceCatalog;
-import io.trestle.database.postgres.source.SourceTable;
 import io.trestle.extract.capture.Capture;
 import io.trestle.extract.capture.LogPosition;
 import io.trestle.extract.capture.TransactionSink;
 import io.trestle.model.Column;
-import io.trestle.model.Operation;
 import io.trestle.params.TablePattern;
 import io.trestle.params.TableSelection;
 import io.trestle.runtime.Threads;
@@ -22,7 +20,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +38,7 @@ public final class PostgresCapture implements Capture {
     private final PostgresDatabase database;
     private final String group;
     private final Connection connection;
+    private final LogState saved;
     private final ServerIdentity server;
     private final Coverage coverage;
 
@@ -66,7 +64,7 @@ public final class PostgresCapture implements Capture {
         try {
             connection.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
             Sql.run(connection, "SET jit = off");
-            LogState saved = LogState.parse(logState);
+            saved = LogState.parse(logState);
             server = ServerIdentity.ofSource(connection);
             Continuity.check(group, saved, server, new Slots(connection));
             coverage = new Coverage(
@@ -88,7 +86,7 @@ public final class PostgresCapture implements Capture {
 
     @Override
     public LogPosition checkpointed() {
-        return LogPosition.of(coverage.state().position());
+        return LogPosition.of(saved.position());
     }
 
     @Override
@@ -100,7 +98,7 @@ public final class PostgresCapture implements Capture {
                     Sql.string(connection, "SELECT setting FROM pg_settings WHERE name = 'wal_sender_timeout'"));
             ReplicationStream started = new ReplicationStream(
                     replication,
-                    "START_REPLICATION SLOT " + database.quote(coverage.state().slot()) + " LOGICAL "
+                    "START_REPLICATION SLOT " + database.quote(saved.slot()) + " LOGICAL "
                             + Lsn.format(from.number())
                             + " (proto_version '1', publication_names 'trestle', messages 'true')");
             stream = started;
@@ -116,7 +114,8 @@ public final class PostgresCapture implements Capture {
     public void read(TransactionSink sink) {
         ReplicationStream source = Objects.requireNonNull(stream);
         try {
-            PgOutputDecoder decoder = new PgOutputDecoder(site(), builtInTypes(), new Lookups(sink), sink);
+            PgOutputDecoder decoder =
+                    new PgOutputDecoder(site(), builtInTypes(), this::generatedColumns, coverage, sink);
             while (true) {
                 decoder.accept(source.receive());
             }
@@ -130,6 +129,7 @@ public final class PostgresCapture implements Capture {
         long began = System.nanoTime();
         try {
             if (began - nextVerify >= 0) {
+                ServerIdentity.refuseToBeSynchronous(connection);
                 coverage.verify();
                 nextVerify = began + VERIFY_SHARE * (System.nanoTime() - began);
             }
@@ -140,7 +140,7 @@ public final class PostgresCapture implements Capture {
 
     @Override
     public Map<String, String> state(LogPosition position) {
-        return coverage.state().at(position.number()).toMap();
+        return coverage.state(position.number()).toMap();
     }
 
     @Override
@@ -190,30 +190,13 @@ public final class PostgresCapture implements Capture {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
-    private final class Lookups implements PgOutputDecoder.Catalog {
-        private final TransactionSink sink;
-
-        Lookups(TransactionSink sink) {
-            this.sink = sink;
-        }
-
-        @Override
-        public List<Column> generatedColumns(int relid, PostgresTypes types) throws SQLException {
-            return Sql.list(
-                    connection,
-                    """
+    private List<Column> generatedColumns(int relid, PostgresTypes types) throws SQLException {
+        return Sql.list(
+                connection,
+                """
                     SELECT attname, atttypid, atttypmod FROM pg_attribute
                     WHERE attrelid = ?::oid AND attgenerated <> '' AND NOT attisdropped ORDER BY attnum""",
-                    row -> types.column(row.getString(1), (int) row.getLong(2), row.getInt(3), false, false),
-                    Integer.toUnsignedLong(relid));
-        }
-
-        @Override
-        public void partitionTruncated(int relid, String partition, long commit) throws SQLException {
-            Optional<SourceTable> table = coverage.owing(Integer.toUnsignedLong(relid), commit);
-            if (table.isPresent() && sink.wants(table.get().name(), Operation.TRUNCATE)) {
-                throw coverage.partitionTruncated(table.get(), partition, commit);
-            }
-        }
+                row -> types.column(row.getString(1), (int) row.getLong(2), row.getInt(3), false, false),
+                Integer.toUnsignedLong(relid));
     }
 }

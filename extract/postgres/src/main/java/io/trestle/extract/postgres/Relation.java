@@ -12,17 +12,25 @@ import java.util.List;
 @SuppressWarnings("ByteBufferBackingArray") // Each message wraps a whole array.
 final class Relation {
     final TableDefinition table;
-    final boolean wanted;
     final boolean keyed;
+
+    /** Changes that commit before this LSN are dropped. */
+    final long copiedAt;
+
+    final boolean wanted;
 
     /** Whether the open transaction has truncated it and not changed it since. */
     boolean justTruncated;
+
+    /** Whether {@link Coverage} knows that the table is being changed under this name. */
+    boolean announced;
 
     private final boolean[] key;
     private final boolean[] binary;
 
     /** Columns that are not logged come last in the definition. */
-    Relation(TableDefinition table, boolean wanted) {
+    Relation(TableDefinition table, boolean wanted, long copiedAt) {
+        this.copiedAt = copiedAt;
         this.table = table;
         this.wanted = wanted;
         List<Column> columns = table.columns();

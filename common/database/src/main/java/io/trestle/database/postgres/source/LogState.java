@@ -12,9 +12,7 @@ import java.util.Objects;
  *
  * @param position every commit before this LSN is in the trails; the slot is never confirmed past it
  * @param began the LSN of BEGIN NOW
- * @param accepted by table OID, the LSN up to which changes may be missing because the operator said so, or because
- *     the table was not selected then
- * @param selection the TABLE statements of the last run; empty before the first
+ * @param coverage Extract's notes on which changes it owes; empty before its first run
  */
 public record LogState(
         String system,
@@ -23,16 +21,15 @@ public record LogState(
         String slot,
         long position,
         long began,
-        Map<Long, Long> accepted,
-        String selection) {
+        Map<String, String> coverage) {
     static final String SYSTEM = "system";
-    private static final String ACCEPTED = "accepted.";
+    private static final String COVERAGE = "coverage.";
 
     public static LogState parse(Map<String, String> log) {
-        Map<Long, Long> accepted = new HashMap<>();
+        Map<String, String> coverage = new HashMap<>();
         log.forEach((key, value) -> {
-            if (key.startsWith(ACCEPTED)) {
-                accepted.put(Long.valueOf(key.substring(ACCEPTED.length())), Lsn.parse(value));
+            if (key.startsWith(COVERAGE)) {
+                coverage.put(key.substring(COVERAGE.length()), value);
             }
         });
         return new LogState(
@@ -42,8 +39,7 @@ public record LogState(
                 entry(log, SourceAdmin.REGISTRATION),
                 Lsn.parse(entry(log, Checkpoint.Input.LOG_POSITION)),
                 Lsn.parse(entry(log, "began")),
-                accepted,
-                entry(log, "selection"));
+                coverage);
     }
 
     public Map<String, String> toMap() {
@@ -54,22 +50,12 @@ public record LogState(
         log.put(SourceAdmin.REGISTRATION, slot);
         log.put(Checkpoint.Input.LOG_POSITION, Lsn.format(position));
         log.put("began", Lsn.format(began));
-        log.put("selection", selection);
-        accepted.forEach((relid, lsn) -> log.put(ACCEPTED + relid, Lsn.format(lsn)));
+        coverage.forEach((key, value) -> log.put(COVERAGE + key, value));
         return log;
     }
 
-    public LogState at(long lsn) {
-        return new LogState(system, database, timeline, slot, lsn, began, accepted, selection);
-    }
-
-    public LogState selecting(String newSelection, Map<Long, Long> newAccepted) {
-        return new LogState(system, database, timeline, slot, position, began, newAccepted, newSelection);
-    }
-
-    /** The LSN from which this Extract owes every change to a table. */
-    public long owedFrom(long relid) {
-        return Math.max(began, accepted.getOrDefault(relid, 0L));
+    public LogState at(long lsn, Map<String, String> newCoverage) {
+        return new LogState(system, database, timeline, slot, lsn, began, newCoverage);
     }
 
     private static String entry(Map<String, String> log, String key) {

@@ -29,7 +29,7 @@ public final class PostgresSource implements SourceAdmin {
         connection = database.connect();
         slots = new Slots(connection);
         trandata = new Trandata(connection, say);
-        // The application queues behind a lock that we wait for. The event triggers have no work in our own DDL.
+        // The event triggers have no work in our own DDL.
         run("connect", () -> Sql.run(connection, """
                 SET lock_timeout = '2s'; SET trestle.busy = on; SET synchronous_commit = local;
                 SET client_min_messages = warning"""));
@@ -80,7 +80,7 @@ public final class PostgresSource implements SourceAdmin {
             long now = Lsn.parse(Sql.string(connection, "SELECT pg_logical_emit_message(true, 'trestle.begin', '')"));
             ServerIdentity server = ServerIdentity.ofSource(connection);
             String slot = Slots.name(group, homeId);
-            return new LogState(server.system(), server.database(), server.timeline(), slot, now, now, Map.of(), "")
+            return new LogState(server.system(), server.database(), server.timeline(), slot, now, now, Map.of())
                     .toMap();
         });
     }

@@ -25,6 +25,7 @@ public record ServerIdentity(String system, long database, int timeline, long fl
         if (Sql.test(connection, "SELECT pg_is_in_recovery()")) {
             throw new Abend("PG-002", "the source is a standby.", "name the primary server.");
         }
+        refuseToBeSynchronous(connection);
         return Sql.list(
                         connection,
                         """
@@ -37,6 +38,19 @@ public record ServerIdentity(String system, long database, int timeline, long fl
                                 Integer.parseInt(row.getString(3), 16),
                                 Lsn.parse(row.getString(4))))
                 .get(0);
+    }
+
+    /** PostgreSQL would count Extract as a standby: commits would wait for it, and it would replace a real one. */
+    public static void refuseToBeSynchronous(Connection connection) throws SQLException {
+        if (Sql.test(connection, """
+                SELECT regexp_split_to_array(lower(current_setting('synchronous_standby_names')), '[\\s,()"]+')
+                       && ARRAY['*', nullif(lower(current_setting('application_name')), '')]""")) {
+            throw new Abend(
+                    "PG-009",
+                    "the source's synchronous_standby_names matches Extract, so the application's commits would wait"
+                            + " for it.",
+                    "name the real standbys in that setting, in place of *, and reload the server.");
+        }
     }
 
     /** The origin that this database's transactions carry in a trail. */

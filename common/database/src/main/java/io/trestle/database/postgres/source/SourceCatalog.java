@@ -9,6 +9,7 @@ import io.trestle.params.TableSelection;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -58,7 +59,7 @@ public final class SourceCatalog {
                 connection,
                 """
                 SELECT relid, schema_name, table_name, published, coalesce(since, '0/0'), from_first_row,
-                       (class).relreplident = 'f', trestle.identity_holds(class), trestle.obstacle(class, all_columns)
+                       (class).relreplident = 'f', trestle.identity_holds(class), trestle.obstacle(relid, all_columns)
                 FROM trestle.trandata WHERE relid = ANY (?::oid[]) ORDER BY 2, 3""",
                 row -> new SourceTable(
                         row.getLong(1),
@@ -70,6 +71,13 @@ public final class SourceCatalog {
                         row.getBoolean(8),
                         row.getString(9)),
                 (Object) relids);
+    }
+
+    /** Those of these OIDs that are still a table's. */
+    public List<Long> existing(Collection<Long> relids) throws SQLException {
+        return Sql.list(
+                connection, "SELECT oid FROM pg_class WHERE oid = ANY (?::oid[])", row -> row.getLong(1), (Object)
+                        relids.toArray(Long[]::new));
     }
 
     /** What is wrong with the selected tables, those that are named and don't exist included. */

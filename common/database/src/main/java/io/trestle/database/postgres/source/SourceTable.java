@@ -27,6 +27,10 @@ public record SourceTable(
 
     /** The name as a command takes it. */
     public String spelled() {
+        return spelled(name);
+    }
+
+    public static String spelled(TableName name) {
         String plain = name.toString();
         return plain.matches("[a-z_][a-z0-9_]*\\.[a-z_][a-z0-9_]*")
                 ? plain

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 /** ADD, INFO and DELETE TRANDATA. Each table is changed in a transaction of its own, so no lock is held for long. */
 final class Trandata {
     private static final String LOCK_NOT_AVAILABLE = "55P03";
+    private static final int LOCK_TRIES = 5;
 
     private final Connection connection;
     private final Consumer<String> say;
@@ -49,8 +50,8 @@ final class Trandata {
         List<Long> done = new ArrayList<>();
         for (SourceTable table : catalog.tables(pattern::matches)) {
             try {
-                String obstacle = Sql.string(
-                        connection, "SELECT coalesce(trestle.publish(?::oid, ?), '')", table.relid(), allColumns);
+                String obstacle =
+                        gently("SELECT coalesce(trestle.publish(?::oid, ?, NULL), '')", table.relid(), allColumns);
                 if (obstacle.isEmpty()) {
                     done.add(table.relid());
                 } else {
@@ -114,7 +115,7 @@ final class Trandata {
         for (SourceTable table : tables) {
             try {
                 if (table.inPublication()) {
-                    Sql.run(connection, "SELECT trestle.unpublish(?::oid)", table.relid());
+                    gently("SELECT trestle.unpublish(?::oid)::text", table.relid());
                 }
                 say.accept(disabled(table));
             } catch (SQLException e) {
@@ -123,6 +124,26 @@ final class Trandata {
         }
         SourceCatalog.refuse("PG-005", failures, "mend that and run the command again; the other tables are done.");
         publication.stopFollowingIfUnused();
+    }
+
+    /**
+     * The application queues behind a lock that we wait for, and in a deadlock it might be the one to die. So each wait
+     * ends well before the server looks for deadlocks, and between tries the application has the table to itself.
+     */
+    private String gently(String call, Object... values) throws SQLException {
+        Sql.run(connection, """
+                SELECT set_config('lock_timeout', least(400, setting::int * 2 / 5 + 1)::text, false)
+                FROM pg_settings WHERE name = 'deadlock_timeout'""");
+        for (int tries = 1; ; tries++) {
+            try {
+                return Sql.string(connection, call, values);
+            } catch (SQLException e) {
+                if (tries == LOCK_TRIES || !LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
+                    throw e;
+                }
+                Sql.run(connection, "SELECT pg_sleep(0.2)");
+            }
+        }
     }
 
     private void describe(SourceTable table) {
@@ -157,8 +178,10 @@ final class Trandata {
             } else if (virtualColumns) {
                 risk("Adding a virtual generated column to", table, "");
             }
-            if (table.allColumnsLogged() && partitioned.contains(table.relid())) {
-                risk("Adding a partition to", table, "");
+            if (partitioned.contains(table.relid())) {
+                say.accept("  Adding a partition to " + table.spelled() + ": "
+                        + (table.allColumnsLogged() ? "the application's UPDATE and DELETE fail on it, and " : "")
+                        + "a TRUNCATE of it goes unnoticed.");
             }
         }
     }

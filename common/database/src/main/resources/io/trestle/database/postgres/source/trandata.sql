@@ -24,16 +24,20 @@ CREATE TABLE IF NOT EXISTS trestle.members (
 -- The tables that we gave REPLICA IDENTITY FULL, and so may take it from.
 CREATE TABLE IF NOT EXISTS trestle.full_identities (relid oid PRIMARY KEY);
 
--- A table, and then its partitions at every level.
-CREATE OR REPLACE FUNCTION trestle.parts(root oid) RETURNS SETOF pg_class
+-- A table, and then its partitions at every level: all of them, or those in the list.
+CREATE OR REPLACE FUNCTION trestle.parts(root oid, among oid[] DEFAULT NULL) RETURNS SETOF pg_class
 LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     part pg_class;
 BEGIN
-    -- Not pg_partition_tree, which would wait for locks.
-    FOR part IN SELECT * FROM pg_class WHERE oid = root LOOP
+    -- An old snapshot can see both the row that another transaction replaced and this transaction's own.
+    FOR part IN SELECT * FROM pg_class WHERE oid = root ORDER BY xmax = '0' DESC LIMIT 1 LOOP
         RETURN NEXT part;
-        IF part.relkind = 'p' THEN
+        IF among IS NOT NULL THEN
+            RETURN QUERY SELECT p.* FROM unnest(among) relid, trestle.parts(relid, '{}') p
+                         WHERE relid <> root AND pg_partition_root(relid) = root;
+        ELSIF part.relkind = 'p' THEN
+            -- Not pg_partition_tree, which would wait for locks.
             RETURN QUERY SELECT p.* FROM pg_inherits, trestle.parts(inhrelid) p WHERE inhparent = root;
         END IF;
     END LOOP;
@@ -61,7 +65,7 @@ END
 $$;
 
 -- Why a table's changes can't be published, or NULL. Publishing it anyway would lose them, or make its UPDATEs fail.
-CREATE OR REPLACE FUNCTION trestle.obstacle(root pg_class, all_columns boolean) RETURNS text
+CREATE OR REPLACE FUNCTION trestle.obstacle(root oid, all_columns boolean, among oid[] DEFAULT NULL) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN (
@@ -73,7 +77,7 @@ BEGIN
                     WHERE a.attrelid = p.oid AND a.attgenerated = 'v' AND NOT a.attisdropped))
                 THEN 'it needs REPLICA IDENTITY FULL, under which its virtual generated column would make UPDATE fail'
             END
-        FROM trestle.parts(root.oid) p);
+        FROM trestle.parts(root, among) p);
 END
 $$;
 
@@ -117,20 +121,44 @@ BEGIN
 END
 $$;
 
--- Gives a table and its partitions the identity that they need. Takes a lock only to change something.
-CREATE OR REPLACE FUNCTION trestle.mend(root oid, all_columns boolean) RETURNS void
+-- Another publication that would refuse a table's UPDATEs if it were given REPLICA IDENTITY FULL, or NULL.
+CREATE OR REPLACE FUNCTION trestle.publication_against_full(part oid) RETURNS name
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT p.pubname
+    FROM pg_publication p, (SELECT part UNION SELECT relid::oid FROM pg_partition_ancestors(part)) tree(relid)
+    WHERE p.pubname <> 'trestle' AND (p.pubupdate OR p.pubdelete)
+      AND tree.relid IN (SELECT relid FROM pg_get_publication_tables(p.pubname::text))
+      AND (EXISTS (SELECT FROM pg_publication_rel r
+                   WHERE r.prpubid = p.oid AND r.prrelid = tree.relid AND to_jsonb(r) ->> 'prattrs' IS NOT NULL)
+           OR to_jsonb(p) ->> 'pubgencols' = 'n' AND EXISTS (
+                   SELECT FROM pg_attribute WHERE attrelid = part AND attgenerated <> '' AND NOT attisdropped))
+$$;
+
+-- Gives a table and its partitions the identity that they need. Takes a lock only to change what must change.
+CREATE OR REPLACE FUNCTION trestle.mend(root oid, all_columns boolean, among oid[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     part pg_class;
     needed "char";
     root_is_full boolean := all_columns;
+    watcher pg_trigger;
 BEGIN
-    FOR part IN SELECT * FROM trestle.parts(root) LOOP
+    FOR part IN SELECT * FROM trestle.parts(root, among) LOOP
         needed := trestle.identity_needed(part, root_is_full);
-        IF part.relreplident = 'f' AND NOT EXISTS (SELECT FROM trestle.full_identities WHERE relid = part.oid) THEN
+        -- FULL is never wrong. We take back only our own, on a fresh snapshot, under a lock that is already held.
+        IF part.relreplident = 'f' AND needed <> 'f' AND NOT (
+                EXISTS (SELECT FROM trestle.full_identities WHERE relid = part.oid)
+                AND current_setting('transaction_isolation') = 'read committed'
+                AND EXISTS (SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND relation = part.oid
+                                                   AND mode = 'AccessExclusiveLock')) THEN
             needed := 'f';
         END IF;
         IF needed = 'f' AND part.relreplident <> 'f' THEN
+            IF pg_get_replica_identity_index(part.oid) IS NOT NULL
+                    AND trestle.publication_against_full(part.oid) IS NOT NULL THEN
+                RAISE 'under REPLICA IDENTITY FULL, publication % would make UPDATE fail on %',
+                      trestle.publication_against_full(part.oid), part.oid::regclass;
+            END IF;
             EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY FULL', part.oid::regclass);
             INSERT INTO trestle.full_identities VALUES (part.oid) ON CONFLICT DO NOTHING;
         ELSIF needed <> part.relreplident THEN
@@ -138,42 +166,65 @@ BEGIN
             DELETE FROM trestle.full_identities WHERE relid = part.oid;
         END IF;
         root_is_full := root_is_full OR (part.oid = root AND needed = 'f');
-        IF part.oid <> root AND part.relkind = 'r' AND NOT EXISTS (
-                SELECT FROM pg_trigger WHERE tgrelid = part.oid AND tgname = 'trestle_truncate') THEN
-            EXECUTE format('CREATE TRIGGER trestle_truncate AFTER TRUNCATE ON %1$s'
-                           ' EXECUTE FUNCTION trestle.partition_truncated();'
-                           'ALTER TABLE %1$s ENABLE ALWAYS TRIGGER trestle_truncate', part.oid::regclass);
+        IF part.oid <> root AND part.relkind = 'r' THEN
+            SELECT * INTO watcher FROM pg_trigger
+            WHERE tgrelid = part.oid AND tgfoid = 'trestle.partition_truncated'::regproc;
+            IF NOT FOUND THEN
+                -- The number keeps a restored dump's copy of the trigger from colliding with this one.
+                watcher.tgname := 'trestle_truncate_' || part.oid;
+                EXECUTE format('CREATE TRIGGER %I AFTER TRUNCATE ON %s EXECUTE FUNCTION trestle.partition_truncated()',
+                               watcher.tgname, part.oid::regclass);
+            END IF;
+            IF watcher.tgenabled IS DISTINCT FROM 'A' THEN
+                EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', part.oid::regclass, watcher.tgname);
+            END IF;
         END IF;
     END LOOP;
 END
 $$;
 
 -- Publishes a table, or mends one that is published. Returns the obstacle, if there is one, and then leaves the table
--- out of the publication.
-CREATE OR REPLACE FUNCTION trestle.publish(root oid, want_all_columns boolean) RETURNS text
+-- out of the publication. The event trigger passes the tables that its DDL touched; ADD TRANDATA passes NULL.
+CREATE OR REPLACE FUNCTION trestle.publish(root oid, want_all_columns boolean, touched oid[]) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     t trestle.trandata;
+    among oid[];
     obstacle text;
 BEGIN
-    SELECT * INTO STRICT t FROM trestle.trandata WHERE relid = root;
+    SELECT * INTO t FROM trestle.trandata WHERE relid = root;
+    IF t.since IS NULL OR (touched IS NULL AND (want_all_columns > t.all_columns OR NOT trestle.identity_holds(t.class)))
+    THEN
+        -- Waits out writers, so that no transaction is published in part, and DDL, so that what we read stays true.
+        -- The root comes before its partitions, as it does for the application.
+        EXECUTE format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', root::regclass);
+        SELECT * INTO t FROM trestle.trandata WHERE relid = root;
+    ELSIF root <> ALL (touched) THEN
+        among := touched;
+    END IF;
     t.all_columns := want_all_columns OR (t.all_columns AND t.published);
-    obstacle := trestle.obstacle(t.class, t.all_columns);
+    obstacle := trestle.obstacle(root, t.all_columns, among);
+    IF obstacle IS NOT NULL AND want_all_columns AND trestle.obstacle(root, false) IS NULL THEN
+        -- Only ALLCOLS is refused, and the table stays as it was.
+        RETURN obstacle;
+    END IF;
     IF t.published AND (obstacle IS NOT NULL OR t.since IS NULL) THEN
         EXECUTE format('ALTER PUBLICATION trestle DROP TABLE ONLY %s', root::regclass);
     END IF;
     IF obstacle IS NOT NULL THEN
         RETURN obstacle;
     END IF;
-    PERFORM trestle.mend(root, t.all_columns);
+    PERFORM trestle.mend(root, t.all_columns, among);
     IF t.since IS NULL THEN
-        -- Waits out the table's writers, so that no transaction is published in part.
-        EXECUTE format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', root::regclass);
         EXECUTE format('ALTER PUBLICATION trestle ADD TABLE ONLY %s', root::regclass);
+        -- Outside its own DDL, an empty table counts as new only if nothing shows that it was ever emptied.
         INSERT INTO trestle.members
         SELECT relid, membership, pg_current_wal_insert_lsn(),
-               (SELECT sum(pg_relation_size(p.oid)) = 0 FROM trestle.parts(root) p), t.all_columns
-        FROM trestle.trandata WHERE relid = root
+               (SELECT bool_and(pg_relation_size(p.oid) = 0 AND (touched IS NOT NULL
+                                OR p.relfilenode IN (0, p.oid) AND pg_stat_get_tuples_inserted(p.oid) = 0))
+                FROM trestle.parts(root) p),
+               t.all_columns
+        FROM trestle.trandata WHERE relid = root LIMIT 1
         ON CONFLICT (relid) DO UPDATE
         SET membership = excluded.membership, since = excluded.since, from_first_row = false;
     END IF;
@@ -182,11 +233,34 @@ BEGIN
 END
 $$;
 
+-- Under REPEATABLE READ, queries of the catalog may miss a table, its membership or a change to its key. The server's
+-- own functions never do, so they decide here whether a published table has just lost its identity.
+CREATE OR REPLACE FUNCTION trestle.mend_unseen(touched oid[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    part oid;
+BEGIN
+    FOR part IN
+        WITH keyless AS MATERIALIZED (
+            SELECT DISTINCT coalesce(pg_partition_root(relid)::oid, relid) AS root FROM unnest(touched) relid
+            WHERE CASE WHEN coalesce(pg_partition_root(relid)::oid, relid)
+                            IN (SELECT p.relid FROM pg_get_publication_tables('trestle') p)
+                       THEN pg_get_replica_identity_index(relid) IS NULL END
+              AND NOT EXISTS (SELECT FROM trestle.parts(relid, '{}') WHERE relreplident = 'f'))
+        SELECT root FROM keyless UNION SELECT relid::oid FROM keyless, pg_partition_tree(root)
+    LOOP
+        EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY FULL', part::regclass);
+    END LOOP;
+END
+$$;
+
 CREATE OR REPLACE FUNCTION trestle.unpublish(root oid) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     part pg_class;
+    watcher name;
 BEGIN
+    EXECUTE format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', root::regclass);
     EXECUTE format('ALTER PUBLICATION trestle DROP TABLE ONLY %s', root::regclass);
     FOR part IN SELECT * FROM trestle.parts(root) LOOP
         DELETE FROM trestle.full_identities WHERE relid = part.oid;
@@ -196,9 +270,11 @@ BEGIN
                 WHERE format('%I.%I', schemaname, tablename) IN (part.oid::regclass::text, root::regclass::text)) THEN
             EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY DEFAULT', part.oid::regclass);
         END IF;
-        IF EXISTS (SELECT FROM pg_trigger WHERE tgrelid = part.oid AND tgname = 'trestle_truncate') THEN
-            EXECUTE format('DROP TRIGGER trestle_truncate ON %s', part.oid::regclass);
-        END IF;
+        FOR watcher IN
+            SELECT tgname FROM pg_trigger WHERE tgrelid = part.oid AND tgfoid = 'trestle.partition_truncated'::regproc
+        LOOP
+            EXECUTE format('DROP TRIGGER %I ON %s', watcher, part.oid::regclass);
+        END LOOP;
     END LOOP;
 END
 $$;
@@ -210,6 +286,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock
 SET client_min_messages = warning AS $$
 DECLARE
     touched oid[];
+    roots oid[];
     t record;
 BEGIN
     IF current_setting('trestle.busy', true) = 'on' THEN
@@ -241,20 +318,20 @@ BEGIN
     IF coalesce(cardinality(touched), 0) = 0 THEN
         RETURN;
     END IF;
-    touched := ARRAY(SELECT coalesce(pg_partition_root(relid)::oid, relid) FROM unnest(touched) relid);
+    roots := ARRAY(SELECT coalesce(pg_partition_root(relid)::oid, relid) FROM unnest(touched) relid);
     PERFORM set_config('trestle.busy', 'on', true);
     FOR t IN
         SELECT d.relid, d.published, coalesce(w.all_columns, false) AS wide
         FROM trestle.trandata d,
         LATERAL (SELECT count(*) > 0 AS wanted, bool_or(all_columns) AS all_columns FROM trestle.wildcards
                  WHERE d.schema_name ~ schema_regex AND d.table_name ~ table_regex) w
-        WHERE d.relid = ANY (touched) AND (d.published OR w.wanted)
+        WHERE d.relid = ANY (roots) AND (d.published OR w.wanted)
     LOOP
         BEGIN
             IF t.published THEN
-                PERFORM trestle.publish(t.relid, false);
+                PERFORM trestle.publish(t.relid, false, touched);
             ELSIF NOT EXISTS (SELECT FROM trestle.members WHERE relid = t.relid) THEN
-                PERFORM trestle.publish(t.relid, t.wide);
+                PERFORM trestle.publish(t.relid, t.wide, touched);
             END IF;
         EXCEPTION WHEN OTHERS THEN
             RAISE LOG 'Trestle could not keep % published: %', t.relid::regclass, SQLERRM;
@@ -263,14 +340,17 @@ BEGIN
             END IF;
         END;
     END LOOP;
+    IF current_setting('transaction_isolation') <> 'read committed' AND TG_TAG ~ '^(ALTER TABLE|DROP )' THEN
+        PERFORM trestle.mend_unseen(touched);
+    END IF;
     PERFORM set_config('trestle.busy', 'off', true);
 EXCEPTION WHEN OTHERS THEN
     RAISE LOG 'Trestle could not follow this DDL: %', SQLERRM;
 END
 $$;
 
--- Extract may log in as another role. Nothing here holds rows or secrets.
+-- Extract may log in as another role, and so may pg_dump. Nothing here holds rows or secrets.
 GRANT USAGE ON SCHEMA trestle TO PUBLIC;
-GRANT SELECT ON trestle.wildcards, trestle.trandata TO PUBLIC;
-REVOKE ALL ON FUNCTION trestle.mend, trestle.publish, trestle.unpublish, trestle.follow_ddl,
+GRANT SELECT ON trestle.wildcards, trestle.members, trestle.full_identities, trestle.trandata TO PUBLIC;
+REVOKE ALL ON FUNCTION trestle.mend, trestle.mend_unseen, trestle.publish, trestle.unpublish, trestle.follow_ddl,
     trestle.partition_truncated FROM PUBLIC;
