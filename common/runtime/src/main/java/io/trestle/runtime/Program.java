@@ -6,7 +6,8 @@ import java.util.List;
 
 /** The long-running programs, each with the options of its JVM. */
 public enum Program {
-    EXTRACT("-Xms32m"),
+    // Less inlining saves more in compiling than it costs in running.
+    EXTRACT("-Xms32m -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000"),
     // The Pump's and the Collector's bytes pass through native code, so the optimizing compiler costs more than it
     // saves.
     PUMP("-Xms16m -XX:TieredStopAtLevel=1"),

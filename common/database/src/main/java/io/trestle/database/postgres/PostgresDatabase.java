@@ -3,6 +3,7 @@ package io.trestle.database.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trestle.database.Database;
+import io.trestle.database.ProbingSockets;
 import io.trestle.database.SourceAdmin;
 import io.trestle.database.Sql;
 import io.trestle.database.postgres.source.PostgresSource;
@@ -58,12 +59,20 @@ public final class PostgresDatabase implements Database {
         login.user().ifPresent(user -> properties.setProperty("user", user));
         login.password().ifPresent(password -> properties.setProperty("password", password));
         properties.putAll(Map.of(
-                "ApplicationName", "trestle",
-                "tcpKeepAlive", "true",
-                "connectTimeout", "10",
-                "loginTimeout", "30",
-                "assumeMinServerVersion", "10",
-                "logServerErrorDetail", "false"));
+                "ApplicationName",
+                "trestle",
+                "tcpKeepAlive",
+                "true",
+                "socketFactory",
+                ProbingSockets.class.getName(),
+                "connectTimeout",
+                "10",
+                "loginTimeout",
+                "30",
+                "assumeMinServerVersion",
+                "10",
+                "logServerErrorDetail",
+                "false"));
         Properties parsed = Driver.parseURL(url, properties);
         if (parsed == null) {
             throw unusable(login.address(), "is not a well-formed PostgreSQL URL");
