@@ -50,6 +50,8 @@ final class Catalog {
                    CASE WHEN l.oid IS NULL THEN '' ELSE format(' COLLATE %s.%I', l.collnamespace::regnamespace, l.collname) END,
                    l.collisdeterministic IS NOT FALSE,
                    (SELECT bool_or(p.attnotnull) FROM pg_attribute p WHERE p.attrelid = ANY (oids) AND p.attname = a.attname),
+                   a.attnotnull AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n'
+                                                AND conkey[1] = a.attnum AND NOT convalidated),
                    a.attgenerated <> '', a.attidentity = 'a',
                    a.attidentity <> '' OR EXISTS (SELECT FROM pg_attrdef d WHERE (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
                                                   AND pg_get_expr(d.adbin, d.adrelid) LIKE '%nextval(%')
@@ -223,7 +225,8 @@ final class Catalog {
                 row.getBoolean(11),
                 row.getBoolean(12),
                 row.getBoolean(13),
-                row.getBoolean(14));
+                row.getBoolean(14),
+                row.getBoolean(15));
     }
 
     private static Index index(ResultSet row) throws SQLException {

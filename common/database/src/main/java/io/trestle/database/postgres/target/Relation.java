@@ -33,6 +33,8 @@ record Relation(
      * @param builtin the catalog's name for that if it is one of PostgreSQL's own, else empty
      * @param category {@code pg_type.typcategory} of the base type
      * @param collate a COLLATE clause, or empty
+     * @param notNull whether it refuses NULL, if only in some partition
+     * @param neverNull whether no row can hold NULL in it
      * @param numbered whether its default draws on a sequence
      */
     record Attribute(
@@ -47,6 +49,7 @@ record Relation(
             String collate,
             boolean deterministic,
             boolean notNull,
+            boolean neverNull,
             boolean generated,
             boolean alwaysIdentity,
             boolean numbered) {}

@@ -41,7 +41,7 @@ record RowKey(
                     .toList();
             boolean usable = sourceKey.isEmpty()
                     ? columns.stream()
-                            .allMatch(column -> column.target().notNull()
+                            .allMatch(column -> column.target().neverNull()
                                     && !column.target().generated())
                     : Set.copyOf(columns).equals(Set.copyOf(sourceKey));
             if (usable
