@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Writes one statement that takes any number of changes as arrays, one for each column, and reads them as the rows of
@@ -22,11 +23,19 @@ import java.util.stream.Collectors;
  * (ARRAY[x])}, on which nothing can be hashed or merged.
  */
 final class Statements {
-    record Text(String sql, List<Argument> arguments) {}
+    /** PostgreSQL takes 1,664 entries in a select list, and a statement may add a few to its arguments. */
+    private static final int WIDEST = 1650;
+
+    record Text(String sql, List<Argument> arguments) {
+        /** Whether it joins several lists of arguments, which pairs them rightly only for a single change. */
+        boolean takesOneChange() {
+            return arguments.size() > WIDEST;
+        }
+    }
 
     private final BoundTable table;
     private final Shape shape;
-    private final Map<Argument, String> arguments = new LinkedHashMap<>();
+    private final Map<Argument, Integer> arguments = new LinkedHashMap<>();
 
     Statements(BoundTable table, Shape shape) {
         this.table = table;
@@ -200,14 +209,23 @@ final class Statements {
 
     private String argument(Source source, BoundColumn column) {
         Argument argument = new Argument(source, column, table.isKey(column.index()));
-        return "u." + arguments.computeIfAbsent(argument, unseen -> "a" + arguments.size());
+        int place = arguments.computeIfAbsent(argument, unseen -> arguments.size());
+        return listOf(place) + ".a" + place;
+    }
+
+    private static String listOf(int place) {
+        return "u".repeat(1 + place / WIDEST);
     }
 
     /** Functions in a select list yield their rows one by one, where those in FROM would first store them all. */
     private String changes() {
-        return arguments.values().stream()
-                .map(name -> "pg_catalog.unnest(?) AS " + name)
-                .collect(Collectors.joining(", ", "(SELECT ", ") u"));
+        StringJoiner lists = new StringJoiner(", ");
+        for (int first = 0; first == 0 || first < arguments.size(); first += WIDEST) {
+            lists.add(IntStream.range(first, Math.min(first + WIDEST, arguments.size()))
+                    .mapToObj(place -> "pg_catalog.unnest(?) AS a" + place)
+                    .collect(Collectors.joining(", ", "(SELECT ", ") " + listOf(first))));
+        }
+        return lists.toString();
     }
 
     private Text text(String sql) {

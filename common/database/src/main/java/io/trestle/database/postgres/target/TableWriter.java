@@ -26,7 +26,11 @@ final class TableWriter {
     private static final int SCAN_BYTES = 16 << 20;
     private static final int MAX_SHAPES = 64;
 
-    private record Texts(Text exactness, Text write) {}
+    private record Texts(Text exactness, Text write) {
+        boolean takeOneChange() {
+            return exactness.takesOneChange() || write.takesOneChange();
+        }
+    }
 
     private final BoundTable table;
     private final Pipeline pipeline;
@@ -48,8 +52,15 @@ final class TableWriter {
         boolean bare = table.written().isEmpty();
         inPieces(changes, bare ? 1 : limit, (piece, bytes) -> {
             Shape shape = Shape.of(table, operation, piece);
+            Texts statements = texts(shape);
+            if (piece.size() > 1 && statements.takeOneChange()) {
+                for (RowChange change : piece) {
+                    write(operation, List.of(change));
+                }
+                return;
+            }
             LongConsumer all = count -> expect(operation, piece.size(), count);
-            checkExact(shape, piece);
+            probe(statements.exactness(), piece);
             if (operation == Operation.INSERT
                     && piece.size() >= WORTH_A_COPY
                     && bytes < LONGEST_COPY
@@ -57,7 +68,7 @@ final class TableWriter {
                 pipeline.send();
                 all.accept(copy.insert(table, piece));
             } else {
-                add(texts(shape).write(), shape, piece, all);
+                add(statements.write(), shape, piece, all);
                 // Were both sides to fill their buffers at once, each would wait for the other.
                 boolean longAnswer =
                         piece.size() >= WORTH_A_COPY && !table.deferrable().isEmpty();
@@ -70,7 +81,7 @@ final class TableWriter {
     void writeOne(Operation operation, RowChange change) throws SQLException {
         List<RowChange> one = List.of(change);
         Shape shape = Shape.of(table, operation, one);
-        checkExact(shape, one);
+        probe(texts(shape).exactness(), one);
         pipeline.send();
         long[] count = new long[1];
         add(texts(shape).write(), shape, one, rows -> count[0] = rows);
@@ -102,10 +113,6 @@ final class TableWriter {
         return table.written().stream()
                 .anyMatch(column ->
                         column.target().alwaysIdentity() && shape.sometimes().get(column.index()));
-    }
-
-    private void checkExact(Shape shape, List<? extends RowChange> changes) {
-        probe(texts(shape).exactness(), changes);
     }
 
     private void probe(Text text, List<? extends RowChange> changes) {
