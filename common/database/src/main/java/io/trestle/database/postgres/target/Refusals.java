@@ -17,6 +17,7 @@ record Refusals(Database database) {
     private static final Set<String> PASSING = Set.of("40001", "40P01", "57014");
     private static final Set<String> SERVER_CLASSES = Set.of("08", "28", "53", "57", "58", "XX");
     private static final String OUT_OF_MEMORY = "53200";
+    private static final String LOCKS = "max_locks_per_transaction";
     private static final String READ_ONLY = "25006";
     private static final String AGAIN = ", then START the Replicat.";
 
@@ -55,6 +56,9 @@ record Refusals(Database database) {
                     ? "a policy could hide rows from Replicat. Give its user BYPASSRLS"
                     : "GRANT SELECT, INSERT, UPDATE, DELETE and TRUNCATE on the table, and USAGE on its schema, to"
                             + " Replicat's user";
+        } else if (state.equals(OUT_OF_MEMORY)
+                && String.valueOf(error.getHint()).contains(LOCKS)) {
+            hint = "raise " + LOCKS + " on the target, where an update or a delete locks all of a table's partitions";
         }
         return new Rejected("APPLY-017", said + " (SQLSTATE " + state + ")", hint + AGAIN, failure);
     }
