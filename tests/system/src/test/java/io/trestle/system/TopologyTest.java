@@ -19,7 +19,10 @@ class TopologyTest {
     @BeforeEach
     void createTables() {
         for (Database database : List.of(east, west)) {
-            database.execute("CREATE TABLE log (line text)", "CREATE TABLE stock (id int PRIMARY KEY)");
+            database.execute(
+                    "CREATE TABLE log (line text) PARTITION BY LIST (line)",
+                    "CREATE TABLE lines PARTITION OF log DEFAULT",
+                    "CREATE TABLE stock (id int PRIMARY KEY)");
         }
     }
 
@@ -43,6 +46,8 @@ class TopologyTest {
             there.awaitRows(lines, "1 from east", "2 from west", "3 from east");
 
             assertThat(east.rows(lines)).isEqualTo(west.rows(lines));
+            // The trigger that ADD TRANDATA puts on a partition is no reason to apply row by row.
+            assertThat(back.targetHome().report("rep1")).doesNotContain("one by one");
         }
     }
 

@@ -117,6 +117,7 @@ final class Catalog {
                                      ELSE 'trigger ' || t.tgname END
                          FROM pg_trigger t LEFT JOIN pg_constraint k ON k.oid = t.tgconstraint
                          WHERE t.tgrelid = ANY (oids) AND t.tgenabled = ANY (modes)
+                           AND t.tgfoid IS DISTINCT FROM to_regproc('trestle.partition_truncated')
                          UNION SELECT 'rule ' || rulename FROM pg_rewrite WHERE ev_class = c.oid AND ev_enabled = ANY (modes)
                          ORDER BY 1),
                    EXISTS (SELECT FROM pg_trigger WHERE tgrelid = ANY (oids) AND tgenabled = ANY (modes) AND tgdeferrable)
