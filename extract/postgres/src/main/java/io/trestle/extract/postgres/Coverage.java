@@ -16,12 +16,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Checks that an Extract gets every change that it owes. The stream alone can't say so: a table that is not published
  * is merely silent. Thread-safe.
  */
 final class Coverage {
+    private static final Logger REPORT = LoggerFactory.getLogger(Coverage.class);
     private static final int NOTES_BEFORE_PRUNING = 1000;
 
     private final SourceCatalog catalog;
@@ -55,9 +58,10 @@ final class Coverage {
         for (SourceTable table : tables) {
             if (!before.selects(table.name())) {
                 notes.passedOver.remove(table.relid());
-                notes.owedFrom.put(table.relid(), table.since());
-                Logs.events()
-                        .info("{} is newly selected; the rows that it already has are not captured.", table.name());
+                if (gap(table) != null) {
+                    notes.owedFrom.put(table.relid(), table.since());
+                }
+                REPORT.info("{} is newly selected; the rows that it already has are not captured.", table.name());
             }
             if (acceptedGaps.stream().anyMatch(pattern -> pattern.matches(table.name()))) {
                 accept(table, now);
