@@ -26,8 +26,14 @@ public interface Database {
      */
     Abend failure(String doing, SQLException cause);
 
-    /** A name as SQL text. */
-    String quote(String identifier);
+    /** Does some work, and throws its {@link #failure} if it fails. */
+    default <T> T attempt(String doing, Sql.Work<T> work) {
+        try {
+            return work.run();
+        } catch (SQLException e) {
+            throw failure(doing, e);
+        }
+    }
 
     /** Connects, for the commands that set a source up. They say what they did, a line at a time. */
     SourceAdmin source(Consumer<String> say);

@@ -15,6 +15,11 @@ public final class Sql {
         T read(ResultSet row) throws SQLException;
     }
 
+    @FunctionalInterface
+    public interface Work<T> {
+        T run() throws SQLException;
+    }
+
     private Sql() {}
 
     public static <T> List<T> list(Connection connection, String query, RowReader<T> reader, Object... values)

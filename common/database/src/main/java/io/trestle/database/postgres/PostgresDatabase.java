@@ -136,11 +136,6 @@ public final class PostgresDatabase implements Database {
     }
 
     @Override
-    public String quote(String identifier) {
-        return '"' + identifier.replace("\"", "\"\"") + '"';
-    }
-
-    @Override
     public SourceAdmin source(Consumer<String> say) {
         return new PostgresSource(this, say);
     }

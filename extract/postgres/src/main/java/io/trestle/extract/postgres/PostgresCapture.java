@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 
 /** Reads a slot over one connection, and checks the catalog over another. */
 public final class PostgresCapture implements Capture {
@@ -98,7 +99,8 @@ public final class PostgresCapture implements Capture {
                     Sql.string(connection, "SELECT setting FROM pg_settings WHERE name = 'wal_sender_timeout'"));
             ReplicationStream started = new ReplicationStream(
                     replication,
-                    "START_REPLICATION SLOT " + database.quote(saved.slot()) + " LOGICAL "
+                    "START_REPLICATION SLOT "
+                            + replication.unwrap(PGConnection.class).escapeIdentifier(saved.slot()) + " LOGICAL "
                             + Lsn.format(from.number())
                             + " (proto_version '1', publication_names 'trestle', messages 'true')");
             stream = started;

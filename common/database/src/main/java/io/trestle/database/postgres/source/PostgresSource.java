@@ -62,7 +62,7 @@ public final class PostgresSource implements SourceAdmin {
     @Override
     public boolean unregister(String group, String homeId) {
         String slot = Slots.name(group, homeId);
-        return get("unregister " + group, () -> {
+        return database.attempt("unregister " + group, () -> {
             if (slots.find(slot).isEmpty()) {
                 return false;
             }
@@ -74,7 +74,7 @@ public final class PostgresSource implements SourceAdmin {
 
     @Override
     public Map<String, String> beginNow(String group, String homeId) {
-        return get("register " + group, () -> {
+        return database.attempt("register " + group, () -> {
             ensureSlot(group, homeId);
             // Committing flushes the log, so no later commit can take a position before this one, even after a crash.
             long now = Lsn.parse(Sql.string(connection, "SELECT pg_logical_emit_message(true, 'trestle.begin', '')"));
@@ -87,7 +87,7 @@ public final class PostgresSource implements SourceAdmin {
 
     @Override
     public boolean isServerOf(Map<String, String> logState) {
-        return get(
+        return database.attempt(
                 "identify the server",
                 () -> Sql.string(connection, "SELECT system_identifier FROM pg_control_system()")
                         .equals(logState.get(LogState.SYSTEM)));
@@ -95,7 +95,7 @@ public final class PostgresSource implements SourceAdmin {
 
     @Override
     public List<String> registrations() {
-        return get("list the slots", slots::describeAll);
+        return database.attempt("list the slots", slots::describeAll);
     }
 
     @Override
@@ -150,27 +150,14 @@ public final class PostgresSource implements SourceAdmin {
         return true;
     }
 
-    private interface Query<T> {
-        T get() throws SQLException;
-    }
-
     private interface Command {
         void run() throws SQLException;
     }
 
-    private <T> T get(String doing, Query<T> query) {
-        try {
-            return query.get();
-        } catch (SQLException e) {
-            throw database.failure(doing, e);
-        }
-    }
-
     private void run(String doing, Command command) {
-        try {
+        database.attempt(doing, () -> {
             command.run();
-        } catch (SQLException e) {
-            throw database.failure(doing, e);
-        }
+            return true;
+        });
     }
 }

@@ -26,7 +26,7 @@ public final class PostgresAdmin implements TargetAdmin {
     @Override
     public boolean addCheckpointTable(TargetName table) {
         String doing = "create checkpoint table " + table;
-        if (reading(doing, () -> CheckpointTable.find(connection, table) != null)) {
+        if (database.attempt(doing, () -> CheckpointTable.find(connection, table) != null)) {
             return false;
         }
         return changing(doing, () -> CheckpointTable.create(connection, table));
@@ -34,7 +34,7 @@ public final class PostgresAdmin implements TargetAdmin {
 
     @Override
     public Optional<List<CheckpointRow>> checkpoints(TargetName table) {
-        return reading("read checkpoint table " + table, () -> {
+        return database.attempt("read checkpoint table " + table, () -> {
             CheckpointTable found = CheckpointTable.find(connection, table);
             return found == null ? Optional.empty() : Optional.of(found.rows());
         });
@@ -61,7 +61,7 @@ public final class PostgresAdmin implements TargetAdmin {
 
     @Override
     public TableName requireTable(TargetName table) {
-        return reading("look for table " + table, () -> new Catalog(connection).require(table));
+        return database.attempt("look for table " + table, () -> new Catalog(connection).require(table));
     }
 
     @Override
@@ -69,20 +69,8 @@ public final class PostgresAdmin implements TargetAdmin {
         Sql.discard(connection);
     }
 
-    private interface Work<T> {
-        T run() throws SQLException;
-    }
-
-    private <T> T reading(String doing, Work<T> work) {
-        try {
-            return work.run();
-        } catch (SQLException e) {
-            throw database.failure(doing, e);
-        }
-    }
-
-    private <T> T changing(String doing, Work<T> work) {
-        return reading(doing, () -> {
+    private <T> T changing(String doing, Sql.Work<T> work) {
+        return database.attempt(doing, () -> {
             try {
                 Sql.run(connection, "BEGIN; SET LOCAL lock_timeout = '10s'; " + CheckpointTable.MARK, "");
                 T result = work.run();
