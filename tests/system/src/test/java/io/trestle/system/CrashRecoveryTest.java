@@ -7,6 +7,7 @@ import io.trestle.fixture.Database;
 import io.trestle.fixture.PostgresServer;
 import io.trestle.fixture.TrestleHome;
 import io.trestle.fixture.Wait;
+import java.io.File;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -56,6 +57,38 @@ class CrashRecoveryTest {
                 chain.awaitEqual("pgbench_history", "pgbench_accounts", "pgbench_tellers", "pgbench_branches");
                 assertThat(auditor.states()).as("states of the target seen").isGreaterThan(ROUNDS * 3);
                 assertThat(target.count("pgbench_history")).isGreaterThan(1000);
+            }
+        }
+    }
+
+    @Test
+    void aKillOfEachProcessInsideOneLargeTransactionRepeatsAndShowsNoPartOfIt() {
+        int rows = 1_500_000;
+        try (Database source = PostgresServer.shared().createDatabase();
+                Database target = PostgresServer.shared().createDatabase()) {
+            source.execute("CREATE TABLE keyless (n int, filler text)");
+            target.execute("CREATE TABLE keyless (n int, filler text)");
+            try (Chain chain = Chain.between(source, target)
+                            .inOneHome()
+                            .autoRestart()
+                            .start();
+                    var audit = new Background(() -> {
+                        assertThat(target.count("keyless")).isIn(0L, (long) rows);
+                        Wait.pause(Duration.ofMillis(100));
+                    })) {
+                source.execute("INSERT INTO keyless SELECT n, repeat('x', 50) FROM generate_series(1, " + rows + ") n");
+                File remoteTrail = chain.targetHome()
+                        .directory()
+                        .resolve("dirdat/rt000000")
+                        .toFile();
+                long reached = 0;
+                for (String process : List.of(chain.extract(), chain.replicat(), "COLLECTOR", chain.pump())) {
+                    reached += 10 << 20;
+                    long next = reached;
+                    Wait.until("the remote trail grows", () -> remoteTrail.length() > next || audit.hasFailed());
+                    chain.sourceHome().kill(process);
+                }
+                chain.awaitEqual("keyless");
             }
         }
     }
