@@ -161,9 +161,7 @@ class CaptureTest {
             connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY t FROM STDIN", new StringReader(lines));
             Path file = rig.home.trail("dirdat/lt").file(0);
             rig.start();
-            while (file.toFile().length() < 200_000) {
-                Thread.onSpinWait();
-            }
+            Rig.eventually(() -> file.toFile().length() > 200_000);
             rig.stop().start();
 
             assertThat(rig.captured())
