@@ -14,9 +14,14 @@ public sealed interface DatabaseAddress {
 
     /** {@code db@host[:port]}. An IPv6 address is kept without its brackets. */
     record OnHost(String database, String host, OptionalInt port) implements DatabaseAddress {
+        /** The host as it stands before a port. */
+        public String bracketedHost() {
+            return Hosts.bracketed(host);
+        }
+
         @Override
         public String toString() {
-            return database + "@" + Hosts.bracketed(host) + (port.isPresent() ? ":" + port.getAsInt() : "");
+            return database + "@" + bracketedHost() + (port.isPresent() ? ":" + port.getAsInt() : "");
         }
     }
 

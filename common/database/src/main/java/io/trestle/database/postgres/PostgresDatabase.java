@@ -33,6 +33,9 @@ import org.postgresql.util.PSQLException;
 
 /** A PostgreSQL database, version 14 or later. */
 public final class PostgresDatabase implements Database {
+    /** The prefix of the logical message by which Replicat marks its transactions, and Extract knows them. */
+    public static final String REPLICAT_MARK = "trestle.replicat";
+
     private static final int OLDEST = 14;
 
     /** Under these, a value's text is exact and means the same in every database. */
@@ -175,7 +178,8 @@ public final class PostgresDatabase implements Database {
             case "28P01", "08004" -> "correct USERID and PASSWORD.";
             case "28000" -> "correct USERID, or allow this host and user in the server's pg_hba.conf.";
             case "3D000" -> "correct the database's name.";
-            case "42501" -> "grant the privilege to this user; docs/postgresql.md lists what each role needs.";
+            case SqlStates.NO_PRIVILEGE ->
+                "grant the privilege to this user; docs/postgresql.md lists what each role needs.";
             case "53100" -> "free some space on the database's disk, then try again. Nothing is lost.";
             case "53400" -> "raise the server's limit, or UNREGISTER an Extract that is no longer used.";
             default -> "mend the cause in the database, then try again.";
@@ -184,8 +188,8 @@ public final class PostgresDatabase implements Database {
 
     private static String url(DatabaseAddress address) {
         if (address instanceof DatabaseAddress.OnHost at) {
-            return "jdbc:postgresql://" + (at.host().contains(":") ? "[" + at.host() + "]" : at.host()) + ":"
-                    + at.port().orElse(5432) + "/" + URLEncoder.encode(at.database(), UTF_8);
+            return "jdbc:postgresql://" + at.bracketedHost() + ":" + at.port().orElse(5432) + "/"
+                    + URLEncoder.encode(at.database(), UTF_8);
         }
         if (address instanceof DatabaseAddress.JdbcUrl jdbc) {
             if (jdbc.url().startsWith("jdbc:postgresql:")) {

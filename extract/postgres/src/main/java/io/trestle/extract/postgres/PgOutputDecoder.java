@@ -3,6 +3,7 @@ package io.trestle.extract.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trestle.database.postgres.Lsn;
+import io.trestle.database.postgres.PostgresDatabase;
 import io.trestle.extract.capture.LogPosition;
 import io.trestle.extract.capture.TransactionSink;
 import io.trestle.model.Abend;
@@ -184,7 +185,7 @@ final class PgOutputDecoder {
         boolean transactional = message.get() == 1;
         message.getLong();
         String prefix = string(message);
-        if (transactional && prefix.equals("trestle.replicat") && !changed) {
+        if (transactional && prefix.equals(PostgresDatabase.REPLICAT_MARK) && !changed) {
             sink.replicated();
         } else if (transactional && prefix.equals("trestle.truncate")) {
             int length = message.getInt();

@@ -3,6 +3,7 @@ package io.trestle.database.postgres.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trestle.database.Sql;
+import io.trestle.database.postgres.SqlStates;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -12,8 +13,6 @@ import java.util.Objects;
 
 /** Installs the publication that all Extracts of a database share, its schema, and the event triggers that tend it. */
 final class Publication {
-    private static final String INSUFFICIENT_PRIVILEGE = "42501";
-
     private final Connection connection;
 
     Publication(Connection connection) {
@@ -76,7 +75,7 @@ final class Publication {
             }
             return true;
         } catch (SQLException e) {
-            if (INSUFFICIENT_PRIVILEGE.equals(e.getSQLState())) {
+            if (SqlStates.NO_PRIVILEGE.equals(e.getSQLState())) {
                 return false;
             }
             throw e;

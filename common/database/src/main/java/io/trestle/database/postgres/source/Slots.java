@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trestle.database.Sql;
 import io.trestle.database.postgres.Lsn;
+import io.trestle.database.postgres.SqlStates;
 import io.trestle.model.Abend;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -58,7 +59,7 @@ public final class Slots {
                     CREATE_TIMEOUT_SECONDS + "s",
                     name);
         } catch (SQLException e) {
-            if (!"55P03".equals(e.getSQLState())) {
+            if (!SqlStates.LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
                 throw e;
             }
             throw new Abend(

@@ -2,6 +2,7 @@ package io.trestle.database.postgres.source;
 
 import io.trestle.database.Sql;
 import io.trestle.database.postgres.PostgresDatabase;
+import io.trestle.database.postgres.SqlStates;
 import io.trestle.model.Abend;
 import io.trestle.model.TableName;
 import io.trestle.params.TablePattern;
@@ -13,7 +14,6 @@ import java.util.function.Consumer;
 
 /** ADD, INFO and DELETE TRANDATA. Each table is changed in a transaction of its own, so no lock is held for long. */
 final class Trandata {
-    private static final String LOCK_NOT_AVAILABLE = "55P03";
     private static final int LOCK_TRIES = 5;
 
     private final Connection connection;
@@ -138,7 +138,7 @@ final class Trandata {
             try {
                 return Sql.string(connection, call, values);
             } catch (SQLException e) {
-                if (tries == LOCK_TRIES || !LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
+                if (tries == LOCK_TRIES || !SqlStates.LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
                     throw e;
                 }
                 Sql.run(connection, "SELECT pg_sleep(0.2)");
@@ -195,7 +195,7 @@ final class Trandata {
         if (connection.isClosed()) {
             throw failure;
         }
-        if (!LOCK_NOT_AVAILABLE.equals(failure.getSQLState())) {
+        if (!SqlStates.LOCK_NOT_AVAILABLE.equals(failure.getSQLState())) {
             return table.spelled() + ": " + PostgresDatabase.reason(failure);
         }
         List<String> holders = Sql.strings(connection, """

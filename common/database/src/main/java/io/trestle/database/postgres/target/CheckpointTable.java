@@ -1,6 +1,7 @@
 package io.trestle.database.postgres.target;
 
 import io.trestle.database.Sql;
+import io.trestle.database.postgres.PostgresDatabase;
 import io.trestle.database.target.CheckpointRow;
 import io.trestle.database.target.Step;
 import io.trestle.model.Abend;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** A table with one row for each Replicat and trail. Each method that writes runs in its caller's transaction. */
 final class CheckpointTable {
     /** Extract drops a transaction that starts with this message. It takes the group's name. */
-    static final String MARK = "SELECT pg_catalog.pg_logical_emit_message(true, 'trestle.replicat', ?::text)";
+    static final String MARK =
+            "SELECT pg_catalog.pg_logical_emit_message(true, '" + PostgresDatabase.REPLICAT_MARK + "', ?::text)";
 
     private static final int FORMAT = 1;
     private static final List<String> SIGNATURE = List.of("group_name", "trail_id", "format");

@@ -1,6 +1,7 @@
 package io.trestle.database.postgres.target;
 
 import io.trestle.database.Database;
+import io.trestle.database.postgres.SqlStates;
 import io.trestle.database.target.Rejected;
 import io.trestle.model.Abend;
 import io.trestle.model.Unavailable;
@@ -12,7 +13,6 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** Tells what the target holds against some work from what is wrong with the target itself. */
 record Refusals(Database database) {
-    static final String NO_PRIVILEGE = "42501";
 
     private static final Set<String> PASSING = Set.of("40001", "40P01", "57014");
     private static final Set<String> SERVER_CLASSES = Set.of("08", "28", "53", "57", "58", "XX");
@@ -32,7 +32,7 @@ record Refusals(Database database) {
         if (PASSING.contains(state)) {
             return Rejected.passing(said, failure);
         }
-        if (state.equals("55P03")) {
+        if (state.equals(SqlStates.LOCK_NOT_AVAILABLE)) {
             return new Unavailable(
                     "APPLY-018", "a lock that another session holds on the target; see pg_locks there.", failure);
         }
@@ -51,7 +51,7 @@ record Refusals(Database database) {
                     failure);
         }
         String hint = "mend that on the target";
-        if (state.equals(NO_PRIVILEGE)) {
+        if (state.equals(SqlStates.NO_PRIVILEGE)) {
             hint = said.contains("row-level security")
                     ? "a policy could hide rows from Replicat. Give its user BYPASSRLS"
                     : "GRANT SELECT, INSERT, UPDATE, DELETE and TRUNCATE on the table, and USAGE on its schema, to"

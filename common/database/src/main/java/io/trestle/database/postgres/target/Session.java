@@ -1,6 +1,7 @@
 package io.trestle.database.postgres.target;
 
 import io.trestle.database.Sql;
+import io.trestle.database.postgres.SqlStates;
 import io.trestle.model.Abend;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -41,7 +42,7 @@ final class Session {
                     role,
                     role);
         } catch (SQLException e) {
-            if (!Refusals.NO_PRIVILEGE.equals(e.getSQLState())) {
+            if (!SqlStates.NO_PRIVILEGE.equals(e.getSQLState())) {
                 throw e;
             }
             String user =
