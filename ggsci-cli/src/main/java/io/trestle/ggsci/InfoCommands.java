@@ -105,6 +105,7 @@ final class InfoCommands {
         }
         Map<String, String> log = new TreeMap<>(group.input().log());
         log.remove(Checkpoint.Input.LOG_POSITION);
+        log.keySet().removeIf(key -> key.startsWith(Checkpoint.Input.LOG_NOTE));
         log.forEach((key, value) -> field(session, "Log " + key, value));
         field(
                 session,

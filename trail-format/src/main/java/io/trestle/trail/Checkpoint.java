@@ -51,6 +51,9 @@ public record Checkpoint(
     public record Input(String trail, TrailPosition position, Map<String, String> log) {
         public static final String LOG_POSITION = "position";
 
+        /** Starts the keys of entries that are not fit to show. */
+        public static final String LOG_NOTE = "note.";
+
         public Input {
             log = Map.copyOf(log);
         }

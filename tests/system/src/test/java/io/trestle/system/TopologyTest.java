@@ -89,6 +89,9 @@ class TopologyTest {
                     () -> "both sides are equal" + source.diagnosis() + target.diagnosis(),
                     Wait.PATIENCE,
                     () -> west.digests("log", "stock").equals(east.digests("log", "stock")));
+            assertThat(source.ggsci("INFO ext, DETAIL"))
+                    .contains("trestle_ext_")
+                    .doesNotContain("\0", "+public.log");
             assertThat(target.list("dirdat")).contains("rt000003");
             assertThat(source.ggsci("STATS near")).contains("public.log").doesNotContain("public.stock");
             assertThat(target.ggsci("STATS far")).contains("600000.00").doesNotContain("public.log");

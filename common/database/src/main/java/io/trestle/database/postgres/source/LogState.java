@@ -23,7 +23,7 @@ public record LogState(
         long began,
         Map<String, String> coverage) {
     static final String SYSTEM = "system";
-    private static final String COVERAGE = "coverage.";
+    private static final String COVERAGE = Checkpoint.Input.LOG_NOTE;
 
     public static LogState parse(Map<String, String> log) {
         Map<String, String> coverage = new HashMap<>();
