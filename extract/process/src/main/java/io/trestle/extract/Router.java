@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Router implements TransactionSink {
     private static final long RESUME_POLL_MILLIS = 50;
+    private static final int WAKING_CHANGES = 16_384;
 
     /** Everything before the position is durable in the trails. */
     record Synced(LogPosition position, List<Checkpoint.Output> outputs) {}
@@ -131,7 +132,10 @@ final class Router implements TransactionSink {
             return;
         }
         enterAdding();
-        changes++;
+        // A large transaction is published as it comes.
+        if (++changes % WAKING_CHANGES == 0) {
+            wake.release();
+        }
         if (!resyncs.isIdle()) {
             resyncs.change(change).forEach(this::add);
         }
@@ -307,6 +311,11 @@ final class Router implements TransactionSink {
             broken = false;
             wake.release();
         }
+    }
+
+    @Override
+    public void hurry() {
+        wake.release();
     }
 
     @Override

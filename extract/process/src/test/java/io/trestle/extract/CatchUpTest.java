@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trestle.fixture.Database;
 import io.trestle.fixture.PostgresServer;
+import io.trestle.fixture.Wait;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A backlog that is large enough to be read in chunks. */
 class CatchUpTest {
     private static final String T = "CREATE TABLE t (id int PRIMARY KEY)";
-    private static final String PEEK = "pg_logical_slot_peek_binary_changes";
+    private static final String CHUNK = "statement: COPY";
     private static final int ROWS = 45_000;
 
     private static final String BULK = IntStream.rangeClosed(1, ROWS)
@@ -49,10 +50,11 @@ class CatchUpTest {
             assertThat(rig.start().captured())
                     .containsExactly(
                             BULK, "INSERT t ('-3')", "INSERT t ('-1'); INSERT t ('-4')", "INSERT t ('-5', 'é')");
-            assertThat(server.log().split(PEEK)).hasSizeGreaterThan(2);
+            assertThat(server.log().split(CHUNK)).hasSizeGreaterThan(2);
 
             run(intoTheStream, "INSERT INTO t VALUES (-7, 'late'); COMMIT");
             assertThat(rig.captured()).containsExactly("INSERT t ('-6', 'early'); INSERT t ('-7', 'late')");
+            assertThat(rig.db.count("pg_replication_slots WHERE temporary")).isZero();
             assertThat(rig.stop().start().captured()).isEmpty();
         }
     }
@@ -69,7 +71,7 @@ class CatchUpTest {
             run(large, "ROLLBACK TO outer_one; COMMIT");
 
             assertThat(rig.start().captured()).isEqualTo(List.of(BULK));
-            assertThat(server.log().split(PEEK)).hasSizeGreaterThan(2);
+            assertThat(server.log().split(CHUNK)).hasSizeGreaterThan(2);
         }
     }
 
@@ -81,7 +83,57 @@ class CatchUpTest {
             pad(rig.db, 3);
 
             assertThat(rig.start().captured()).isEqualTo(List.of(BULK));
-            assertThat(server.log()).contains("temporary file size exceeds", PEEK);
+            assertThat(server.log()).contains("temporary file size exceeds", "pg_logical_slot_get_binary_changes");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void theServersLastUnusedSlotIsLeftAlone(int slots) {
+        try (PostgresServer server = PostgresServer.start(18, "log_statement=all", "max_replication_slots=" + slots);
+                Rig rig = new Rig(server, folder, T).setUp()) {
+            rig.db.execute("INSERT INTO t SELECT generate_series(1, " + ROWS + ")");
+            pad(rig.db, 7);
+            rig.db.execute("INSERT INTO t VALUES (-1)");
+
+            assertThat(rig.start().captured()).containsExactly(BULK, "INSERT t ('-1')");
+            assertThat(server.log().split(CHUNK).length - 1).isEqualTo(slots == 2 ? 0 : 2);
+        }
+    }
+
+    @Test
+    void noChunkPassesAStandbyThatMustHaveTheLogFirst() {
+        try (PostgresServer server = PostgresServer.start(18, "log_statement=all");
+                Rig rig = new Rig(server, folder, T).setUp()) {
+            String advance = "SELECT pg_replication_slot_advance('standby', pg_current_wal_flush_lsn())";
+            rig.db.execute("SELECT pg_create_physical_replication_slot('standby', true)");
+            rig.db.execute("INSERT INTO t SELECT generate_series(1, " + ROWS + ")");
+            pad(rig.db, 4);
+            rig.db.execute(
+                    advance, "ALTER SYSTEM SET synchronized_standby_slots = 'Standby'", "SELECT pg_reload_conf()");
+            rig.db.execute("INSERT INTO t VALUES (-1)");
+            pad(rig.db, 1);
+
+            rig.start();
+            Wait.until(
+                    "the stream waits for the standby",
+                    () -> rig.db.count("pg_stat_activity WHERE wait_event = 'WaitForStandbyConfirmation'") > 0);
+            assertThat(server.log()).contains(CHUNK);
+            assertThat(rig.transactions("lt")).containsExactly(BULK);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLargeTransactionStaysInTheServersMemoryUnlessALimitIsSet(boolean limited) {
+        String limit = limited ? "logical_decoding_work_mem=64MB" : "jit=off";
+        try (PostgresServer server =
+                        PostgresServer.start(18, "shared_buffers=256MB", limit, "log_min_messages=debug2");
+                Rig rig = new Rig(server, folder, T, "CREATE TABLE wide (id int PRIMARY KEY, v char(1900))").setUp()) {
+            rig.db.execute("INSERT INTO wide SELECT n, '' FROM generate_series(1, 40000) n");
+
+            assertThat(rig.start().changes()).hasSize(40_000);
+            assertThat(server.log().contains("changes in XID")).isEqualTo(limited);
         }
     }
 

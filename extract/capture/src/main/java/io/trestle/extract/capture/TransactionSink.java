@@ -35,6 +35,9 @@ public interface TransactionSink {
     /** @param after the position just past the commit */
     void commit(LogPosition after);
 
+    /** The capture {@link Capture#awaitsAcknowledgement awaits an acknowledgement}. */
+    default void hurry() {}
+
     /** No transaction is open, and the source has nothing more before this position. */
     void idle(LogPosition position);
 }

@@ -3,25 +3,27 @@ package io.trestle.extract.postgres;
 import io.trestle.database.Sql;
 import io.trestle.database.postgres.Lsn;
 import io.trestle.database.postgres.PostgresDatabase;
+import io.trestle.model.Abend;
 import io.trestle.runtime.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongSupplier;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Reads a backlog in {@link Chunk}s, which cost the server a third of what a stream does: that makes a system call for
- * each message, and another for each record of the log. Whatever does not suit, or fails before it has given a message, is left to the stream.
- *
- * <p>The slot is advanced only to positions that Extract has acknowledged, and so synced and checkpointed.
+ * each message, and another for each record of the log. Two connections take turns, so that the server decodes one chunk
+ * while it sends the last. Whatever does not suit, or fails before it has given a message, is left to the stream.
  */
 final class CatchUp {
-    /** In bytes of log, like the next three. Small, so that the later stages soon have work. */
+    /** In bytes of log, like the next four. Small, so that the later stages soon have work. */
     private static final long FIRST_CHUNK = 64 << 20;
 
     private static final long LARGEST_CHUNK = 512 << 20;
@@ -31,41 +33,42 @@ final class CatchUp {
 
     private static final long SMALLEST_BACKLOG = 32 << 20;
 
+    /** A chunk ends with the first record that reaches its limit, and all of that must be on the standbys. */
+    private static final long STANDBY_MARGIN = 16 << 20;
+
     /** The later stages work on one chunk for about as long as the server takes for this many times as much. */
-    private static final int GROWTH = 4;
+    private static final int GROWTH = 3;
 
-    /** Bounds what large values put in the server's temporary files. */
-    private static final Duration DECODING = Duration.ofSeconds(30);
+    /** A chunk that would read more than this many times its size again is dearer than the stream. */
+    private static final int MOST_AGAIN = 4;
 
-    private static final Duration CHECKPOINTING = Duration.ofMinutes(1);
-    private static final Duration POLL = Duration.ofMillis(2);
+    /** The next chunk is asked for after so many messages, by when one that has got nowhere has shown that. */
+    private static final int GLANCE = 1024;
 
     /** Before these minor versions, advancing a slot could let VACUUM remove catalog rows that it still needed. */
     private static final Map<Integer, Integer> ADVANCES_SAFELY = Map.of(14, 18, 15, 13, 16, 9, 17, 5);
 
-    private static final String OWN_SLOT = " FROM pg_replication_slots WHERE slot_name = ?";
-
     private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
 
-    private final Connection connection;
-    private final String slot;
-    private final PgOutputDecoder.Gate slotCheck;
-    private final LongSupplier acknowledged;
-    private final AtomicLong checkpoints = new AtomicLong();
-    private volatile boolean waiting;
+    /** @param last whether it reaches to where the log ended */
+    private record Fetched(SlotCopy copy, Chunk chunk, long from, boolean last) {}
 
-    /** Where the log ended before the latest chunk. */
-    private long end;
+    private final OwnSlot slot;
+    private final Sql.Work<Connection> connect;
+    private final PgOutputDecoder.Gate slotCheck;
+    private final List<SlotCopy> copies = new CopyOnWriteArrayList<>();
+
+    /** Of the next chunk; 0 for none. */
+    private volatile long size = FIRST_CHUNK;
 
     /**
-     * @param connection for this alone, which closes it
+     * @param connect gives connections for this alone, which closes them
      * @param slotCheck throws if the slot is past a position
      */
-    CatchUp(Connection connection, String slot, PgOutputDecoder.Gate slotCheck, LongSupplier acknowledged) {
-        this.connection = connection;
+    CatchUp(OwnSlot slot, Sql.Work<Connection> connect, PgOutputDecoder.Gate slotCheck) {
         this.slot = slot;
+        this.connect = connect;
         this.slotCheck = slotCheck;
-        this.acknowledged = acknowledged;
     }
 
     static boolean pays(Connection server, long backlogBytes) throws SQLException {
@@ -74,35 +77,30 @@ final class CatchUp {
                 && server.getMetaData().getDatabaseMinorVersion() >= ADVANCES_SAFELY.getOrDefault(major, 0);
     }
 
-    /** Whether it waits for an acknowledgement. */
-    boolean waiting() {
-        return waiting;
-    }
-
-    /** Extract has acknowledged all that it can for now. */
-    void checkpointed() {
-        checkpoints.incrementAndGet();
-    }
-
-    /** Returns the position from which to stream. */
-    long run(long from, PgOutputDecoder decoder) throws SQLException {
+    /**
+     * Returns the position from which to stream.
+     *
+     * @param hurry asks for a checkpoint
+     */
+    long run(long from, PgOutputDecoder decoder, Runnable hurry) throws SQLException {
         long position = from;
         try {
-            long size = FIRST_CHUNK;
-            for (Chunk chunk = fetch(position, size); chunk != null; chunk = fetch(position, size)) {
-                slotCheck.admit(position);
-                for (byte[] message = chunk.next(); message != null; message = chunk.next()) {
-                    decoder.acceptFetched(message);
-                }
-                size = nextSize(size, decoder.committed() - position > (chunk.upTo() - position) / 2);
+            Optional<Fetched> fetched = fromOwnSlot(position, hurry);
+            while (fetched.isPresent()) {
+                Fetched current = fetched.get();
+                CompletableFuture<Optional<Fetched>> next = read(current, decoder);
                 position = Math.max(position, decoder.committed());
-                if (chunk.upTo() == end && position < end) {
-                    decoder.idle(end);
-                    position = end;
+                if (current.last && position < current.chunk.upTo()) {
+                    position = current.chunk.upTo();
+                    decoder.idle(position);
+                }
+                fetched = finish(current.copy, next);
+                if (fetched.isEmpty()) {
+                    fetched = fromOwnSlot(position, hurry);
                 }
             }
         } finally {
-            Sql.discard(connection);
+            copies.forEach(copy -> Sql.discard(copy.connection()));
         }
         if (position > from) {
             LOG.info("read the backlog up to {} in chunks; streaming from there.", Lsn.format(position));
@@ -110,83 +108,105 @@ final class CatchUp {
         return position;
     }
 
-    /** @param passed whether the commits of the last chunk reached into its second half */
-    private static long nextSize(long last, boolean passed) {
-        if (passed) {
-            return Math.min(LARGEST_CHUNK, GROWTH * last);
-        }
-        return last == LEAP ? 0 : LEAP;
+    /** Advances the slot even where no chunk follows, since the stream too decodes from its restart point. */
+    private Optional<Fetched> fromOwnSlot(long position, Runnable hurry) throws SQLException {
+        Optional<Fetched> fetched = attempt(() -> {
+            SlotCopy copy = copyBeside(null);
+            return slot.settle(copy.connection(), position, hurry)
+                    ? fetch(copy, slot.name(), position)
+                    : Optional.empty();
+        });
+        slotCheck.admit(position);
+        return fetched;
     }
 
-    /**
-     * Advances the slot even where no chunk follows, since the stream too decodes from its restart point.
-     *
-     * @param size 0 for no chunk
-     */
-    private @Nullable Chunk fetch(long position, long size) {
+    /** Takes a chunk's messages, and gives the next chunk, which the server decodes meanwhile. */
+    private CompletableFuture<Optional<Fetched>> read(Fetched current, PgOutputDecoder decoder) throws SQLException {
+        Chunk chunk = current.chunk;
+        boolean more = take(chunk, GLANCE, decoder);
+        if (more || decoder.committed() - current.from > (chunk.upTo() - current.from) / 2) {
+            size = Math.min(LARGEST_CHUNK, GROWTH * size);
+        } else {
+            size = size == LEAP ? 0 : LEAP;
+        }
+        CompletableFuture<Optional<Fetched>> next = CompletableFuture.supplyAsync(
+                () -> attempt(() -> fetch(copyBeside(current.copy), current.copy.name(), chunk.upTo())),
+                work -> Threads.start("next chunk", work));
+        if (more) {
+            take(chunk, Long.MAX_VALUE, decoder);
+        }
+        return next;
+    }
+
+    /** False if the chunk has ended. */
+    private static boolean take(Chunk chunk, long messages, PgOutputDecoder decoder) throws SQLException {
+        for (long taken = 0; taken < messages; taken++) {
+            byte[] message = chunk.next();
+            if (message == null) {
+                return false;
+            }
+            decoder.acceptFetched(message);
+        }
+        return true;
+    }
+
+    /** The used copy must last until the next has been made from it. */
+    private Optional<Fetched> finish(SlotCopy used, CompletableFuture<Optional<Fetched>> next) throws SQLException {
+        slot.follow(used.connection());
+        Optional<Fetched> following;
         try {
-            if (!awaitAcknowledged(position)) {
-                return null;
+            following = next.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+        used.drop();
+        return following;
+    }
+
+    /** @param from where the slot is */
+    private Optional<Fetched> fetch(SlotCopy copy, String original, long from) throws SQLException {
+        long end = copy.logEnd();
+        long limit = Math.min(end, copy.replicated() - STANDBY_MARGIN);
+        long left = size == 0 ? 0 : limit - from;
+        // An old open transaction keeps the restart point far back, and each query reads again from there.
+        long again = from - OwnSlot.restartPoint(copy.connection(), original);
+        if (left < SMALLEST_BACKLOG || again > MOST_AGAIN * Math.min(left, LARGEST_CHUNK) || !copy.copy(original)) {
+            return Optional.empty();
+        }
+        long wanted = Math.max(size, Math.min(again, LARGEST_CHUNK));
+        Chunk chunk = copy.read(left < wanted + wanted / 2 ? limit : from + wanted);
+        if (chunk == null) {
+            size = 0;
+            return Optional.empty();
+        }
+        return Optional.of(new Fetched(copy, chunk, from, chunk.upTo() == end));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each stands for its connection.
+    private SlotCopy copyBeside(@Nullable SlotCopy busy) throws SQLException {
+        for (SlotCopy copy : copies) {
+            if (copy != busy) {
+                return copy;
             }
-            limitTheServer();
-            boolean moved = advance(position, "<");
-            end = Lsn.parse(Sql.string(connection, "SELECT pg_current_wal_flush_lsn()"));
-            long left = size == 0 ? 0 : end - position;
-            long again = position - restartPoint();
-            // The first pass mostly just finds the restart point that the next moves to, be that a chunk.
-            if (moved && !worthIt(left, again)) {
-                advance(position, "=");
-                again = position - restartPoint();
-            }
-            if (!worthIt(left, again)) {
-                return null;
-            }
-            long wanted = Math.max(size, Math.min(again, LARGEST_CHUNK));
-            return Chunk.fetch(connection, slot, left < wanted + wanted / 2 ? end : position + wanted, DECODING);
+        }
+        SlotCopy fresh = new SlotCopy(connect.run());
+        copies.add(fresh);
+        return fresh;
+    }
+
+    private Optional<Fetched> attempt(Sql.Work<Optional<Fetched>> fetching) {
+        try {
+            return fetching.run();
         } catch (SQLException e) {
-            LOG.info("the backlog is streamed, since a chunk of it failed: {}", PostgresDatabase.reason(e));
-            return null;
+            giveUp(PostgresDatabase.reason(e));
+        } catch (Abend noConnection) {
+            giveUp(String.valueOf(noConnection.getMessage()));
         }
+        return Optional.empty();
     }
 
-    /** An old open transaction keeps the restart point far back, and each query reads again from there. */
-    private static boolean worthIt(long left, long again) {
-        return left >= SMALLEST_BACKLOG && again <= GROWTH * Math.min(left, LARGEST_CHUNK);
-    }
-
-    /** None comes while one of several trails is out of reach. */
-    private boolean awaitAcknowledged(long position) throws SQLException {
-        // The next checkpoint may have begun before the position was reached, but not the one after it.
-        long telling = checkpoints.get() + 2;
-        long deadline = System.nanoTime() + CHECKPOINTING.toNanos();
-        while (acknowledged.getAsLong() < position
-                && checkpoints.get() < telling
-                && !connection.isClosed()
-                && System.nanoTime() - deadline < 0) {
-            waiting = true;
-            Threads.pause(POLL);
-        }
-        waiting = false;
-        return acknowledged.getAsLong() >= position;
-    }
-
-    /** The server drops the query of an Extract that was killed. Only a superuser may limit temporary files. */
-    private void limitTheServer() throws SQLException {
-        Sql.run(connection, """
-                SELECT set_config('client_connection_check_interval', '200', false),
-                    CASE WHEN current_setting('is_superuser')::bool AND current_setting('temp_file_limit') = '-1'
-                        THEN set_config('temp_file_limit', '2GB', false) END""");
-    }
-
-    /** Does so, and says so, only if the slot's confirmed position compares thus to the new one. */
-    private boolean advance(long position, String comparison) throws SQLException {
-        String to = Lsn.format(position);
-        String advance = "SELECT pg_replication_slot_advance(slot_name, ?::pg_lsn)" + OWN_SLOT
-                + " AND confirmed_flush_lsn " + comparison + " ?::pg_lsn";
-        return !Sql.strings(connection, advance, to, slot, to).isEmpty();
-    }
-
-    private long restartPoint() throws SQLException {
-        return Lsn.parse(Sql.string(connection, "SELECT coalesce(max(restart_lsn), '0/0')" + OWN_SLOT, slot));
+    private void giveUp(String reason) {
+        LOG.info("the backlog is streamed, since a chunk of it failed: {}", reason);
+        size = 0;
     }
 }

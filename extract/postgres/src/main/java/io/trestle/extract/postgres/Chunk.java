@@ -15,7 +15,7 @@ import org.postgresql.core.PGStream;
 
 /**
  * The messages of all transactions that commit between a slot's confirmed position and a later one, fetched by one
- * query. The server decodes all of them before it sends the first, and leaves the slot where it was.
+ * query. The server decodes all of them before it sends the first, and moves the slot past them.
  */
 final class Chunk {
     private static final int COPY_HEADER = 19;
@@ -38,7 +38,7 @@ final class Chunk {
         PGConnection driver = connection.unwrap(PGConnection.class);
         byte[] query =
                 """
-                COPY (SELECT data FROM pg_logical_slot_peek_binary_changes('%s', '%s', NULL, 'proto_version', '1',
+                COPY (SELECT data FROM pg_logical_slot_get_binary_changes('%s', '%s', NULL, 'proto_version', '1',
                     'publication_names', 'trestle', 'messages', 'true')) TO STDOUT (FORMAT binary)\0""".formatted(driver.escapeLiteral(slot), Lsn.format(upTo)).getBytes(UTF_8);
         PGStream stream = PostgresWire.of(connection);
         try {

@@ -22,12 +22,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ public final class PostgresCapture implements Capture {
     /** A standby has cancelled a query, or the stream, that stood in the way of its replay. */
     private static final Set<String> RECOVERY_CONFLICTS = Set.of("40001", "40P01");
 
-    private final List<Connection> connections = new ArrayList<>();
+    private final List<Connection> connections = new CopyOnWriteArrayList<>();
     private final PostgresDatabase database;
     private final String group;
     private final Connection connection;
@@ -61,7 +61,7 @@ public final class PostgresCapture implements Capture {
     private final boolean ddl;
 
     private volatile @Nullable ReplicationStream stream;
-    private volatile @Nullable CatchUp catchUp;
+    private volatile @Nullable OwnSlot behind;
     private volatile long from;
     private volatile long acknowledged;
     private volatile boolean closed;
@@ -132,9 +132,7 @@ public final class PostgresCapture implements Capture {
         this.from = from.number();
         try {
             if (!server.standby() && CatchUp.pays(connection, server.end() - from.number())) {
-                Connection fetching = opened(database.connect());
-                requireOneServer(fetching);
-                catchUp = new CatchUp(fetching, saved.slot(), this::requireSlotAt, () -> acknowledged);
+                behind = new OwnSlot(saved.slot());
             } else {
                 startStream(from.number());
             }
@@ -146,6 +144,7 @@ public final class PostgresCapture implements Capture {
     private void startStream(long position) throws SQLException {
         long timeout = Long.parseLong(
                 Sql.string(connection, "SELECT setting FROM pg_settings WHERE name = 'wal_sender_timeout'"));
+        SourceSettings.allowDecodingMemory(replication);
         ReplicationStream started = new ReplicationStream(
                 replication,
                 "START_REPLICATION SLOT "
@@ -161,9 +160,10 @@ public final class PostgresCapture implements Capture {
     public void read(TransactionSink sink) {
         try {
             PgOutputDecoder decoder = new PgOutputDecoder(site(), relations(sink), this::admit, sink);
-            CatchUp first = catchUp;
-            if (first != null) {
-                long reached = first.run(from, decoder);
+            OwnSlot slot = behind;
+            if (slot != null) {
+                long reached =
+                        new CatchUp(slot, this::connectAgain, this::requireSlotAt).run(from, decoder, sink::hurry);
                 startStream(reached);
                 requireSlotAt(reached);
             }
@@ -176,15 +176,21 @@ public final class PostgresCapture implements Capture {
         }
     }
 
-    /** Between two chunks nobody holds the slot, so another reader could move it. */
+    private Connection connectAgain() throws SQLException {
+        Connection another = opened(database.connect());
+        requireOneServer(another);
+        return another;
+    }
+
+    /** During a backlog nobody holds the slot, so another reader could move it. */
     private void requireSlotAt(long position) throws SQLException {
         continuity.checkSlot(new Slots(connection), position);
     }
 
     @Override
     public boolean awaitsAcknowledgement() {
-        CatchUp first = catchUp;
-        return first != null && first.waiting();
+        OwnSlot slot = behind;
+        return slot != null && slot.waiting();
     }
 
     /**
@@ -292,9 +298,9 @@ public final class PostgresCapture implements Capture {
     @Override
     public void acknowledge(LogPosition position) {
         acknowledged = position.number();
-        CatchUp first = catchUp;
-        if (first != null) {
-            first.checkpointed();
+        OwnSlot slot = behind;
+        if (slot != null) {
+            slot.acknowledge(acknowledged);
         }
         nudge();
     }
@@ -324,6 +330,9 @@ public final class PostgresCapture implements Capture {
 
     private Connection opened(Connection fresh) throws SQLException {
         connections.add(fresh);
+        if (closed) {
+            Sql.discard(fresh);
+        }
         fresh.setNetworkTimeout(Runnable::run, SILENCE_MILLIS);
         return fresh;
     }

@@ -86,7 +86,8 @@ record DdlTriggers(Connection connection) {
         if (Sql.test(connection, "SELECT to_regclass('trestle.mined_slots') IS NOT NULL")
                 && Sql.test(connection, """
                 SELECT NOT EXISTS (SELECT FROM trestle.mined_slots) AND NOT EXISTS (
-                    SELECT FROM pg_replication_slots WHERE database = current_database() AND slot_name ~ '^trestle')""")) {
+                    SELECT FROM pg_replication_slots
+                    WHERE database = current_database() AND slot_name ~ '^trestle' AND NOT temporary)""")) {
             remove();
         }
     }

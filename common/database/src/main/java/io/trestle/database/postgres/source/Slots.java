@@ -136,7 +136,7 @@ public final class Slots {
                               coalesce(pg_size_pretty(log_end - restart_lsn), 'none'))
                 FROM pg_replication_slots, (SELECT\s""" + ServerIdentity.END + """
                 ) server(log_end)
-                WHERE slot_name LIKE 'trestle\\_%' AND database = current_database()
+                WHERE slot_name LIKE 'trestle\\_%' AND database = current_database() AND NOT temporary
                 ORDER BY slot_name""");
     }
 

@@ -31,6 +31,17 @@ public final class SourceSettings {
         }
     }
 
+    /**
+     * Lets a session hold a large transaction in memory, since spilling it takes the server longer than decoding it.
+     * That is half of the shared buffers, up to 512 MB, and only where nobody has set a limit.
+     */
+    public static void allowDecodingMemory(Connection connection) throws SQLException {
+        Sql.run(connection, """
+                SELECT set_config(name, greatest(setting::int8, least(512 * 1024,
+                        pg_size_bytes(current_setting('shared_buffers')) / 2048))::text, false)
+                FROM pg_settings WHERE name = 'logical_decoding_work_mem' AND source = 'default'""");
+    }
+
     /** A primary would count Extract as a standby: commits would wait for it, and it would replace a real one. */
     public static void refuseToBeSynchronous(Connection connection) throws SQLException {
         if (Sql.test(connection, """

@@ -14,7 +14,7 @@ public final class Uninstall {
     public static List<String> slots(Connection connection) throws SQLException {
         return Sql.strings(connection, """
                 SELECT slot_name FROM pg_replication_slots
-                WHERE database = current_database() AND slot_name LIKE 'trestle\\_%' ORDER BY 1""");
+                WHERE database = current_database() AND slot_name LIKE 'trestle\\_%' AND NOT temporary ORDER BY 1""");
     }
 
     /** Whether a standby may have slots that the source does not show. */
