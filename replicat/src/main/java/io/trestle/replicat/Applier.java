@@ -120,6 +120,10 @@ final class Applier implements Binder, AutoCloseable {
         crew = given;
     }
 
+    boolean hasUserCode() {
+        return calls != null;
+    }
+
     boolean hasCrew() {
         return crew != null;
     }

@@ -197,7 +197,7 @@ final class Batch {
     }
 
     long bytes() {
-        return bytes;
+        return division == null ? bytes : bytes + division.bytes();
     }
 
     /** Has the target do some of its work, and notes how long that takes. */

@@ -20,6 +20,11 @@ interface Division {
      */
     int[] divide(List<Route> routes, List<Event.Change> changes, List<Event.Change> sources);
 
+    /** The memory that it takes for the batch's changes. */
+    default long bytes() {
+        return 0;
+    }
+
     default void endTransaction(TrailPosition end) {}
 
     /**

@@ -88,7 +88,7 @@ final class Grouping {
         waitingBytes += bytes;
         onlyInserts &= change.operation() == Operation.INSERT;
         // Consecutive truncates must stay together.
-        if (isFull(waitingBytes, mostBytes) && change.operation() != Operation.TRUNCATE) {
+        if ((isFull(waitingBytes, mostBytes) || isPieceDue()) && change.operation() != Operation.TRUNCATE) {
             stream();
         }
     }
@@ -224,6 +224,11 @@ final class Grouping {
 
     private boolean isFull(long bytes, long limit) {
         return bytes >= limit || (onlyInserts && bytes >= INSERT_BYTES);
+    }
+
+    /** The target need not stand still while a large transaction is read. */
+    private boolean isPieceDue() {
+        return waitingBytes >= INSERT_BYTES && waiting.size() % 1024 == 0 && !applier.isBusy();
     }
 
     private boolean isCheckpointDue() {

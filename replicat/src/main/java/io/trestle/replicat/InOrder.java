@@ -8,7 +8,9 @@ import io.trestle.params.Settings;
 import io.trestle.params.timing.Parallelism;
 import io.trestle.replicat.parallel.BatchSize;
 import io.trestle.replicat.parallel.Dependencies;
-import io.trestle.replicat.parallel.Tuner;
+import io.trestle.replicat.parallel.Width;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -24,24 +26,29 @@ final class InOrder implements Scheme {
     private static final int AT_ONCE = 0;
     private static final int IN_TURN = 1;
 
+    /** After a failure, for which the handing on of a unique value may be to blame. */
+    private static final Duration CAUTION = Duration.ofMinutes(5);
+
     private record Traits(boolean barrier, boolean independent) {}
 
-    private final Tuner tuner;
+    private final Width tuner;
     private final Sessions sessions;
     private final IntConsumer show;
     private final Consumer<String> report;
-    private final Dependencies dependencies;
-    private final BatchSize size = new BatchSize();
+    private final Dependencies dependencies = new Dependencies();
+    private final BatchSize size;
     private final IdentityHashMap<Route, Traits> traits = new IdentityHashMap<>();
     private int shown;
+    private long processorNanos;
+    private long boldFrom = System.nanoTime();
 
     /** @param show takes the number of connections whenever it changes */
-    InOrder(Tuner tuner, Sessions sessions, Limits limits, IntConsumer show, Consumer<String> report) {
+    InOrder(Width tuner, Sessions sessions, IntConsumer show, Consumer<String> report) {
         this.tuner = tuner;
         this.sessions = sessions;
         this.show = show;
         this.report = report;
-        dependencies = new Dependencies(limits.batchBytes() / 4);
+        size = tuner.batchSize();
         showWidth();
     }
 
@@ -55,6 +62,7 @@ final class InOrder implements Scheme {
         if (tuner.width() == 1) {
             return null;
         }
+        dependencies.beBold(System.nanoTime() - boldFrom >= 0);
         Halves next = new Halves(dependencies.nextBatch());
         dependencies.committedBefore((oldest instanceof Halves earlier ? earlier : next).stamp);
         return next;
@@ -73,16 +81,23 @@ final class InOrder implements Scheme {
             size.tookTurn(batch.lastNanos());
         }
         boolean grown = size.learn(batch.changes(), batch.tables(), batch.nanos());
-        if (grown || !backlog || batch.careFor() != null || divided != (tuner.width() > 1)) {
+        long now = System.nanoTime();
+        long reading = backlog ? lap() : 0;
+        if (!backlog) {
+            tuner.caughtUp();
+            processorNanos = 0;
+        } else if ((grown && tuner.isMeasuring(now)) || batch.careFor() != null || divided != (tuner.width() > 1)) {
             tuner.restart();
         } else {
-            tuner.committed(batch.changes(), batch.nanos(), System.nanoTime());
-            showWidth();
+            long waited = divided ? batch.changesInTurn() : batch.folded();
+            tuner.committed(new Width.Effort(batch.changes(), waited, reading, batch.nanos()), now);
         }
+        showWidth();
     }
 
     @Override
     public void failed() {
+        boldFrom = System.nanoTime() + CAUTION.toNanos();
         tuner.failed(System.nanoTime());
         int limit = sessions.takeLimit();
         if (limit > 0) {
@@ -96,6 +111,13 @@ final class InOrder implements Scheme {
     public void forgetTables() {
         dependencies.forgetTables();
         traits.clear();
+    }
+
+    /** The processor time of the thread that reads since the last call, which is about one batch's. */
+    private long lap() {
+        long before = processorNanos;
+        processorNanos = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+        return before == 0 ? 0 : processorNanos - before;
     }
 
     private void showWidth() {
@@ -119,6 +141,7 @@ final class InOrder implements Scheme {
 
     private final class Halves implements Division {
         private final int stamp;
+        private long bytes;
 
         Halves(int stamp) {
             this.stamp = stamp;
@@ -140,7 +163,13 @@ final class InOrder implements Scheme {
                 }
                 shares[i] = dependencies.mustWait(route.table(), changes.get(i), its.independent) ? IN_TURN : AT_ONCE;
             }
+            bytes = dependencies.bytesOfBatch();
             return shares;
+        }
+
+        @Override
+        public long bytes() {
+            return bytes;
         }
 
         @Override

@@ -8,7 +8,9 @@ import io.trestle.params.MapStatement;
 import io.trestle.params.ReplicatParameters;
 import io.trestle.params.Settings;
 import io.trestle.params.timing.Parallelism;
+import io.trestle.replicat.parallel.Relief;
 import io.trestle.replicat.parallel.Tuner;
+import io.trestle.replicat.parallel.Width;
 import io.trestle.runtime.Group;
 import io.trestle.runtime.Groups;
 import java.util.Locale;
@@ -36,6 +38,10 @@ final class Teamwork {
 
         synchronized void failed() {
             failures++;
+        }
+
+        synchronized boolean any() {
+            return batches + failures > 0;
         }
 
         @Override
@@ -109,31 +115,32 @@ final class Teamwork {
             forgo("conflicts are looked for");
         } else if (coordinated && threads.size() < 2) {
             forgo("no MAP names a second thread");
-        } else if (parallel || coordinated) {
+        } else if (parallel || coordinated || (target.helpersAreFree() && !applier.hasUserCode())) {
             Sessions sessions = new Sessions(database, helpers, userCode);
             Scheme scheme = coordinated
                     ? new ByThread(threads.last(), sessions, ledger, report)
-                    : new InOrder(tuner(), sessions, limits, this::showConnections, report);
+                    : new InOrder(tuner(), sessions, this::showConnections, report);
             if (coordinated) {
                 group.daemon().show(TOPIC, "Coordinated apply over " + threads.size() + " threads");
             }
-            group.statistics().remark(counts::toString);
+            group.statistics().remark(() -> parallel || coordinated || counts.any() ? counts.toString() : "");
             return new Crew(scheme, sessions, ledger, applier.crossroads(), counts, 2 * limits.thinBytes());
         }
         return null;
     }
 
-    private Tuner tuner() {
+    private Width tuner() {
+        if (!parallel) {
+            return new Relief(System.nanoTime());
+        }
         boolean fixed = settings.has(Parallelism.FIXED);
         int least = settings.get(fixed ? Parallelism.FIXED : Parallelism.LEAST);
         return new Tuner(least, fixed ? least : Math.max(least, settings.get(Parallelism.MOST)), System.nanoTime());
     }
 
     private void showConnections(int connections) {
-        group.daemon()
-                .show(
-                        TOPIC,
-                        "Parallel apply over " + connections + (connections == 1 ? " connection" : " connections"));
+        String line = "Parallel apply over " + connections + (connections == 1 ? " connection" : " connections");
+        group.daemon().show(TOPIC, parallel || connections > 1 ? line : "");
     }
 
     private void requireWithin(int most, Parallelism.Threads named, MapStatement map) {

@@ -23,6 +23,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,6 +84,22 @@ class DdlApplyTest {
             db.execute("INSERT INTO u (id) VALUES (1)");
             assertThat(rig.rows("u")).containsExactly("1|null");
             assertThat(stats(rig)).contains("Operations 3.00", "Applied operations 3.00", "Errors 0.00");
+        }
+    }
+
+    @Test
+    void parallelBatchesNeitherOvertakeAStatementNorAreOvertakenByIt() {
+        try (Rig rig = Rig.create(CREATE.formatted("t"))) {
+            rig.parameters(ParallelContract.FOUR + "DDL INCLUDE MAPPED\n" + rig.all());
+            IntStream.range(0, 20).forEach(id -> rig.transaction(T.insert(id)));
+            rig.begin().write(T.insert(20), addColumn("mysql", "t", "7"), WIDER.insert(21, 8), Event.End.COMMIT);
+            IntStream.range(22, 42).forEach(id -> rig.transaction(WIDER.insert(id, 8)));
+
+            rig.drain();
+
+            assertThat(rig.db.rows("SELECT c, min(id), max(id), count(*) FROM t GROUP BY c ORDER BY c"))
+                    .containsExactly("7|0|20|21", "8|21|41|21");
+            assertThat(rig.command("STATS")).contains("40 changes in 40 batches", " 0 fallbacks");
         }
     }
 

@@ -2,19 +2,25 @@ package io.trestle.replicat;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trestle.database.target.Rejected;
+import io.trestle.database.target.Step;
 import io.trestle.database.target.TargetTable;
 import io.trestle.model.Event;
 import io.trestle.model.Event.Change;
+import io.trestle.replicat.fold.Folder;
 import io.trestle.replicat.parallel.Dependencies;
 import io.trestle.runtime.Group;
 import io.trestle.runtime.Groups;
 import io.trestle.trail.TrailPosition;
 import io.trestle.trail.TrailReader;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Parallel and coordinated apply, on a target that has them. */
@@ -42,13 +48,20 @@ interface ParallelContract extends Contract {
 
     /** For each of the changes, in a batch of its own, whether it waits. None of them is committed. */
     private static List<Boolean> waits(Session session, Change... changes) {
-        Dependencies dependencies = new Dependencies(1 << 20);
+        return waits(session, false, Arrays.stream(changes).map(List::of).toList());
+    }
+
+    private static List<Boolean> waits(Session session, boolean bold, List<List<Change>> batches) {
+        Dependencies dependencies = new Dependencies();
+        dependencies.beBold(bold);
         dependencies.committedBefore(dependencies.nextBatch());
         List<Boolean> waits = new ArrayList<>();
-        for (Change change : changes) {
-            TargetTable table =
-                    session.bind(change.table(), change.table().name().table());
-            waits.add(dependencies.mustWait(table, change, false));
+        for (List<Change> batch : batches) {
+            for (Change change : batch) {
+                TargetTable table =
+                        session.bind(change.table(), change.table().name().table());
+                waits.add(dependencies.mustWait(table, change, false));
+            }
             dependencies.nextBatch();
         }
         return waits;
@@ -88,6 +101,65 @@ interface ParallelContract extends Contract {
     }
 
     @Test
+    default void uniqueValuesAreLeftToTheTargetUnlessThatCouldHideAnError() throws SQLException {
+        try (Rig rig = rig(USERS_TABLE);
+                Session on = new Session(rig)) {
+            List<Change> first = List.of(USERS.update(1, 9));
+            assertThat(waits(
+                            on, true, List.of(first, List.of(USERS.update(2, 5), USERS.delete(3), USERS.insert(4, 6)))))
+                    .containsExactly(false, false, false, false);
+            assertThat(waits(on, true, List.of(first, List.of(USERS.update(1, 9), USERS.delete(2)))))
+                    .as("the row that waits keeps its value")
+                    .containsExactly(false, true, false);
+            assertThat(waits(
+                            on, true, List.of(first, List.of(USERS.update(1, 8), USERS.insert(3, 3), USERS.delete(2)))))
+                    .as("it may take the value of the deleted one")
+                    .containsExactly(false, true, false, true);
+        }
+    }
+
+    /** The second batch's changes that need not wait come first, as on its own connection. */
+    @Test
+    default void noChangeThatRunsAheadHidesAnError() throws SQLException {
+        TableKind kind = TableKind.UNIQUE_VALUE;
+        int refused = 0;
+        try (Rig rig = rig(subject().foldingTables().get(kind));
+                Connection connection = rig.db.connect();
+                Session on = new Session(rig)) {
+            for (History history : History.of(kind, FoldingContract.SEEDS)) {
+                history.populate(connection);
+                TargetTable table = on.bind(history.definition(), "t");
+                Dependencies dependencies = new Dependencies();
+                dependencies.beBold(true);
+                dependencies.committedBefore(dependencies.nextBatch());
+                Folder ahead = new Folder(Folder.Mode.NONE);
+                Folder inTurn = new Folder(Folder.Mode.NONE);
+                for (Change change : history.transactions.get(0)) {
+                    dependencies.mustWait(table, change, false);
+                    ahead.add(table, change);
+                }
+                dependencies.nextBatch();
+                history.transactions.stream()
+                        .skip(1)
+                        .flatMap(List::stream)
+                        .forEach(change ->
+                                (dependencies.mustWait(table, change, false) ? inTurn : ahead).add(table, change));
+                try {
+                    on.target.commit(Stream.of(List.<Step>of(on.opening()), ahead.finish(), inTurn.finish())
+                            .flatMap(List::stream)
+                            .toList());
+                    assertThat(history.isGood()).as("%s", history).isTrue();
+                    assertThat(kind.state(connection)).as("%s", history).isEqualTo(history.state);
+                } catch (Rejected refusal) {
+                    on.target.rollback();
+                    refused++;
+                }
+            }
+        }
+        assertThat(refused).isBetween(1, FoldingContract.SEEDS - 1);
+    }
+
+    @Test
     default void aUniqueValueThatIsHandedOnAndAKeyInAnotherCaseArriveInOrder() {
         Source names = Source.table("names", "name text key");
         try (Rig rig = rig(USERS_TABLE)) {
@@ -101,7 +173,7 @@ interface ParallelContract extends Contract {
             rig.drain();
             assertThat(rig.rows("users")).hasSize(21).contains("20|5", "19|120");
             assertThat(rig.rows("names")).containsExactly("ann");
-            assertThat(rig.command("STATS")).containsPattern("8\\d changes in 4\\d batches; .* 0 fallbacks");
+            assertThat(rig.command("STATS")).containsPattern(" [01] fallbacks");
             assertThat(rig.status().detail()).isEqualTo("Parallel apply over 4 connections");
             assertThat(rig.db.count(checkpoints())).isEqualTo(1);
         }

@@ -2,7 +2,10 @@ package io.trestle.replicat;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PostgresParallelTest implements ParallelContract {
     @Override
@@ -39,6 +42,22 @@ class PostgresParallelTest implements ParallelContract {
     @Override
     public String checkpoints() {
         return "trestle_replicat.checkpoints";
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "APPLY_PARALLELISM 1\n"})
+    void aBacklogThatWaitsForTheTargetGetsASecondConnectionUnasked(String parameter) {
+        try (Rig rig = rig(
+                "CREATE FUNCTION slow(id int) RETURNS bool LANGUAGE sql AS 'SELECT pg_sleep((id % 200 / 199) / 100.0) IS NOT NULL'",
+                "CREATE TABLE users (id int PRIMARY KEY CHECK (slow(id)), u int UNIQUE)")) {
+            rig.parameters(parameter + "GROUPTRANSOPS 5000\n" + rig.all());
+            IntStream.range(0, 40_000).forEach(id -> rig.transaction(USERS.insert(id, id)));
+            rig.drain();
+            assertThat(rig.db.value("SELECT count(*), count(DISTINCT u) FROM users"))
+                    .isEqualTo("40000|40000");
+            assertThat(rig.command("STATS"))
+                    .containsPattern(parameter.isEmpty() ? ": [1-9]\\d+ changes in .* 0 fallbacks" : ": 0 changes in");
+        }
     }
 
     @Test

@@ -8,15 +8,17 @@ import java.util.List;
 
 /** The long-running programs, each with the options of its JVM. */
 public enum Program {
-    // Less inlining saves more in compiling than it costs in running.
-    EXTRACT("-Xms32m -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000"),
+    EXTRACT("-Xms32m " + Program.LESS_INLINING),
     // The Pump's and the Collector's bytes pass through native code, so the optimizing compiler costs more than it
     // saves.
     PUMP("-Xms16m -XX:TieredStopAtLevel=1"),
     // Its batches outlive the collections of a small heap.
-    REPLICAT("-Xms32m -D" + ElasticHeap.WORKING_MEGABYTES + "=384 -XX:MaxTenuringThreshold=1 -XX:TieredStopAtLevel=1"),
+    REPLICAT("-Xms32m -D" + ElasticHeap.WORKING_MEGABYTES + "=384 -XX:MaxTenuringThreshold=1 " + Program.LESS_INLINING),
     COLLECTOR("-Xms16m -XX:TieredStopAtLevel=1"),
     MANAGER("-Xms8m -XX:TieredStopAtLevel=1");
+
+    /** Saves more in compiling than it costs in running. */
+    private static final String LESS_INLINING = "-XX:FreqInlineSize=100 -XX:InlineSmallCode=1000";
 
     private static final String COMMON_OPTIONS = "-XX:+UseSerialGC -XX:-UsePerfData";
 

@@ -1,14 +1,20 @@
 package io.trestle.replicat.fold;
 
 import io.trestle.model.Row;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The last change to each key, by the key's bytes. Open addressing spares an object for each row. */
+/**
+ * The last change to each key, by the key's bytes. The table holds numbers, not references: the collector then keeps the
+ * changes in the order in which they came, and reading them in that order is far quicker than all over the heap.
+ */
 final class KeyIndex {
     private final int[] key;
-    private @Nullable Net[] nets = new Net[8];
-    private int[] hashes = new int[8];
-    private int size;
+    private final List<Net> nets = new ArrayList<>();
+
+    /** A key's hash above its place in the list, counted from 1; or 0. */
+    private long[] entries = new long[8];
 
     KeyIndex(int[] key) {
         this.key = key;
@@ -17,10 +23,10 @@ final class KeyIndex {
     /** Where the key of this change is, or belongs. Good until the next {@link #set}. */
     int find(Net net) {
         net.hash = hash(net);
-        int mask = nets.length - 1;
+        int mask = entries.length - 1;
         int at = net.hash & mask;
-        for (Net other = nets[at]; other != null; other = nets[at]) {
-            if (hashes[at] == net.hash && sameKey(net, other)) {
+        for (long entry = entries[at]; entry != 0; entry = entries[at]) {
+            if (hashOf(entry) == net.hash && sameKey(net, nets.get((int) entry - 1))) {
                 break;
             }
             at = (at + 1) & mask;
@@ -30,34 +36,38 @@ final class KeyIndex {
 
     @Nullable
     Net get(int at) {
-        return nets[at];
+        return entries[at] == 0 ? null : nets.get((int) entries[at] - 1);
     }
 
     void set(int at, Net net) {
-        size += nets[at] == null ? 1 : 0;
-        nets[at] = net;
-        hashes[at] = net.hash;
-        if (2 * size > nets.length) {
+        if (entries[at] != 0) {
+            nets.set((int) entries[at] - 1, net);
+            return;
+        }
+        nets.add(net);
+        entries[at] = (long) net.hash << Integer.SIZE | nets.size();
+        if (2 * nets.size() > entries.length) {
             grow();
         }
     }
 
     private void grow() {
-        @Nullable Net[] oldNets = nets;
-        int[] oldHashes = hashes;
-        nets = new Net[2 * oldNets.length];
-        hashes = new int[nets.length];
-        int mask = nets.length - 1;
-        for (int from = 0; from < oldNets.length; from++) {
-            if (oldNets[from] != null) {
-                int at = oldHashes[from] & mask;
-                while (nets[at] != null) {
+        long[] old = entries;
+        entries = new long[2 * old.length];
+        int mask = entries.length - 1;
+        for (long entry : old) {
+            if (entry != 0) {
+                int at = hashOf(entry) & mask;
+                while (entries[at] != 0) {
                     at = (at + 1) & mask;
                 }
-                nets[at] = oldNets[from];
-                hashes[at] = oldHashes[from];
+                entries[at] = entry;
             }
         }
+    }
+
+    private static int hashOf(long entry) {
+        return (int) (entry >>> Integer.SIZE);
     }
 
     private int hash(Net net) {

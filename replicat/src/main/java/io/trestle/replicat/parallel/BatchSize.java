@@ -7,16 +7,21 @@ import java.time.Duration;
  * one spreads the cost of its commit and its tables. Times are in nanoseconds.
  */
 public final class BatchSize {
-    private static final long FEWEST = 128;
-    private static final long SHORTEST = Duration.ofSeconds(1).toNanos();
+    static final long FEWEST = 128;
     private static final long LONGEST = Duration.ofSeconds(10).toNanos();
     private static final long FOR_EACH_TABLE = Duration.ofMillis(10).toNanos();
 
-    /** Commits take turns, so there is time for about as many connections as this. */
-    private static final int COMMITS = 20;
-
-    private long changes = FEWEST;
+    private final long shortest;
+    private final int commits;
+    private long changes;
     private long quickestCommit;
+
+    /** @param commits they take turns, so there is time for about as many connections as this */
+    BatchSize(long first, Duration shortest, int commits) {
+        changes = first;
+        this.shortest = shortest.toNanos();
+        this.commits = commits;
+    }
 
     public long changes() {
         return changes;
@@ -29,7 +34,7 @@ public final class BatchSize {
 
     /** Takes how long a batch has kept its connection at work, and tells whether later ones will be far larger. */
     public boolean learn(long applied, int tables, long work) {
-        double aim = Math.min(LONGEST, Math.max(SHORTEST, COMMITS * quickestCommit)) + FOR_EACH_TABLE * (double) tables;
+        double aim = Math.min(LONGEST, Math.max(shortest, commits * quickestCommit)) + FOR_EACH_TABLE * (double) tables;
         long fitting = (long) (applied * Math.min(8, aim / Math.max(1, work)));
         long was = changes;
         if (work < aim / 2) {

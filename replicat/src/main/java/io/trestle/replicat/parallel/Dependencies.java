@@ -1,6 +1,7 @@
 package io.trestle.replicat.parallel;
 
 import io.trestle.database.target.TableKeys;
+import io.trestle.database.target.TableKeys.Likeness;
 import io.trestle.database.target.TableKeys.Part;
 import io.trestle.database.target.TableKeys.Role;
 import io.trestle.database.target.TargetTable;
@@ -18,23 +19,32 @@ import java.util.stream.Stream;
  * Tells, change by change, whether a batch may apply it at once, or must wait until the batches before it are
  * committed. It waits if it shares a key's value with one of those, or with a change of its own batch that waits. A
  * barrier waits, and so does all that follows it until it is committed. Not thread-safe.
+ *
+ * <p>Where the trail lacks the old value of a unique key, it may be any. To be bold is to assume that such values are
+ * not handed on. If one is, the target refuses a change or keeps it waiting, and the batches are rolled back.
  */
 public final class Dependencies {
-    private record Bound(TableKeys.Key key, Domain own, Domain rival) {}
+    /** @param plain whether it is a unique key that depends on the source's columns alone */
+    private record Bound(TableKeys.Key key, Domain own, Domain rival, boolean plain) {}
 
-    /** @param added for a table with no unique key, whose inserts have nothing to do with each other */
-    private record Table(TableKeys keys, Domain rows, Domain added, List<Bound> others) {}
+    /**
+     * @param added for a table with no unique key, whose inserts have nothing to do with each other
+     * @param unique the columns of its plain keys; none unless a row's hash tells it from all others
+     */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    private record Table(TableKeys keys, Domain rows, Domain added, List<Bound> others, int[] unique) {}
 
-    private final Holds holds;
+    private final Holds holds = new Holds();
     private final IdentityHashMap<TargetTable, Optional<Table>> tables = new IdentityHashMap<>();
     private final Map<Long, List<String>> shapes = new HashMap<>();
     private final Map<String, Domain> domains = new HashMap<>();
     private int open;
     private int barrier;
+    private boolean bold;
 
-    /** @param bytes about how much memory to take */
-    public Dependencies(long bytes) {
-        holds = new Holds((int) Long.highestOneBit(Math.max(1 << 16, bytes / Integer.BYTES)));
+    /** Call it before a batch is opened. It may cease to be bold only while none is uncommitted. */
+    public void beBold(boolean wanted) {
+        bold = wanted;
     }
 
     /** Opens the next batch, and gives the stamp by which it is known. */
@@ -46,6 +56,11 @@ public final class Dependencies {
     /** All batches before the one with this stamp are committed. */
     public void committedBefore(int stamp) {
         holds.committedBefore(stamp);
+    }
+
+    /** About how much memory the open batch has taken here. */
+    public long bytesOfBatch() {
+        return holds.granted() * Holders.BYTES;
     }
 
     /** No batch may be uncommitted. */
@@ -79,8 +94,14 @@ public final class Dependencies {
         }
         Images images = new Images(target, change);
         boolean insert = change.operation() == Operation.INSERT;
+        long fingerprint = images.fingerprint(table.unique);
+        boolean same = false;
         if (target.enforcesKey()) {
-            holds.ask(table.rows, table.rows, images.hash(table.keys.row(), insert, false));
+            long row = images.hash(table.keys.row(), insert, false);
+            same = change.operation() == Operation.UPDATE
+                    && fingerprint != Holds.UNKNOWN
+                    && fingerprint == holds.fingerprint(table.rows, row);
+            holds.ask(table.rows, table.rows, row);
         } else if (insert) {
             holds.ask(table.added, table.rows, KeyHash.ANY);
         } else {
@@ -89,9 +110,11 @@ public final class Dependencies {
             holds.ask(table.rows, table.rows, KeyHash.ANY);
         }
         for (Bound bound : table.others) {
-            ask(bound, images, change.operation(), table.keys.locksParents());
+            if (!(same && bound.plain)) {
+                ask(bound, images, change.operation(), table.keys.locksParents());
+            }
         }
-        return holds.grant();
+        return holds.grant(fingerprint);
     }
 
     private void ask(Bound bound, Images images, Operation operation, boolean locksParents) {
@@ -107,7 +130,16 @@ public final class Dependencies {
 
     private void ask(Bound bound, Images images, boolean after) {
         TableKeys.Key key = bound.key;
-        if (key.nullsEqual() || !images.hasNull(key.parts(), after)) {
+        if (!key.nullsEqual() && images.hasNull(key.parts(), after)) {
+            return;
+        }
+        boolean leftToTarget = bold && bound.plain;
+        if (leftToTarget && after) {
+            holds.take(bound.own);
+        } else if (leftToTarget) {
+            holds.giveUp(bound.own);
+        }
+        if (!leftToTarget || images.change().table().oldValues()) {
             holds.ask(bound.own, bound.rival, images.hash(key.parts(), after, key.role() != Role.UNIQUE));
         }
     }
@@ -145,10 +177,20 @@ public final class Dependencies {
             return Optional.empty();
         }
         List<Bound> others = keys.others().stream()
-                .map(key -> new Bound(key, domain(key.role() + key.name()), domain(rival(key.role()) + key.name())))
+                .map(key -> new Bound(
+                        key,
+                        domain(key.role() + key.name()),
+                        domain(rival(key.role()) + key.name()),
+                        key.role() == Role.UNIQUE && key.parts().stream().allMatch(part -> part.index() >= 0)))
                 .toList();
+        boolean exact = keys.row().stream().allMatch(part -> part.likeness() == Likeness.EXACT);
+        int[] unique = others.stream()
+                .filter(bound -> bound.plain && exact)
+                .flatMap(bound -> bound.key.parts().stream())
+                .mapToInt(Part::index)
+                .toArray();
         return Optional.of(
-                new Table(keys, domain("rows" + target.storage()), domain("added" + target.storage()), others));
+                new Table(keys, domain("rows" + target.storage()), domain("added" + target.storage()), others, unique));
     }
 
     private static String shapeOf(List<Part> parts) {

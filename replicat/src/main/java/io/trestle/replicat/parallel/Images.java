@@ -52,6 +52,23 @@ record Images(TargetTable table, Event.Change change) {
         return hash;
     }
 
+    /** Of the exact new values of some columns. */
+    long fingerprint(int[] columns) {
+        Row after = change.after();
+        if (after == null || columns.length == 0) {
+            return Holds.UNKNOWN;
+        }
+        long hash = KeyHash.EMPTY;
+        for (int column : columns) {
+            hash = KeyHash.add(hash, after, column, true);
+            if (hash == KeyHash.ANY) {
+                return Holds.UNKNOWN;
+            }
+            hash = KeyHash.mix(hash + after.length(column)) | 1;
+        }
+        return hash;
+    }
+
     /** The image that holds a column's value, or null. An update without an old image has kept its key. */
     private @Nullable Row image(int column, boolean after) {
         Row next = change.after();

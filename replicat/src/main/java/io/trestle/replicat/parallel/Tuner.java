@@ -6,7 +6,7 @@ import java.time.Duration;
  * Finds the number of connections that applies a backlog fastest, by trying. More are kept only if they are clearly
  * faster, and fewer unless they are clearly slower. Trials grow rarer while they change nothing. Times are in nanoseconds.
  */
-public final class Tuner {
+public final class Tuner implements Width {
     private static final double CLEARLY = 1.25;
 
     /** More connections can't help unless those in use are at work for this much of the time. */
@@ -44,20 +44,22 @@ public final class Tuner {
         restsUntil = now;
     }
 
+    @Override
     public int width() {
         return width;
     }
 
+    @Override
     public boolean isMeasuring(long now) {
         return least < most && now - restsUntil >= 0;
     }
 
-    /** What has been measured so far says nothing, as when the backlog has run out. */
+    @Override
     public void restart() {
         batches = 0;
     }
 
-    /** The connections in use have got in each other's way. */
+    @Override
     public void failed(long now) {
         width = Math.min(width, proven);
         proven = width;
@@ -66,7 +68,7 @@ public final class Tuner {
         restart();
     }
 
-    /** The target takes no more connections than this. */
+    @Override
     public void limit(int connections) {
         most = Math.min(most, connections);
         least = Math.min(least, most);
@@ -74,8 +76,13 @@ public final class Tuner {
         proven = Math.min(proven, most);
     }
 
-    /** @param work how long the batch has kept its connection at work */
-    public void committed(long applied, long work, long now) {
+    @Override
+    public BatchSize batchSize() {
+        return new BatchSize(BatchSize.FEWEST, Duration.ofSeconds(1), 20);
+    }
+
+    @Override
+    public void committed(Effort batch, long now) {
         if (!isMeasuring(now)) {
             return;
         }
@@ -86,8 +93,8 @@ public final class Tuner {
             worked = 0;
             return;
         }
-        changes += applied;
-        worked += work;
+        changes += batch.changes();
+        worked += batch.work();
         long time = now - began;
         if (batches % width == 0 && time >= MEASURE) {
             restart();

@@ -21,7 +21,9 @@ class TunerTest {
             int width = tuner.width();
             ticks.merge(width, 1, Integer::sum);
             now += TICK;
-            tuner.committed((long) (1000 * speedUp.applyAsDouble(width)), (long) (busy * TICK * width), now);
+            tuner.committed(
+                    new Width.Effort((long) (1000 * speedUp.applyAsDouble(width)), 0, 0, (long) (busy * TICK * width)),
+                    now);
         }
         return ticks;
     }
@@ -42,7 +44,7 @@ class TunerTest {
     void itLeavesAFastConnectionAloneAtFirst() {
         while (tuner.width() == 1) {
             now += TICK;
-            tuner.committed(50_000, TICK, now);
+            tuner.committed(new Width.Effort(50_000, 0, 0, TICK), now);
         }
         assertThat(now / 1e9).isBetween(20.0, 30.0);
     }

@@ -33,6 +33,11 @@ public interface Target {
     @Nullable
     Helpers helpers();
 
+    /** Whether they are used where no parameter asks for them: they need no more privileges, and lock only their rows. */
+    default boolean helpersAreFree() {
+        return false;
+    }
+
     /** On the same connection, so not to be closed, nor used inside a transaction. */
     TargetAdmin admin();
 

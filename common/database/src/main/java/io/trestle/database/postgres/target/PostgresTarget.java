@@ -97,6 +97,11 @@ public final class PostgresTarget implements Target {
     }
 
     @Override
+    public boolean helpersAreFree() {
+        return true;
+    }
+
+    @Override
     public TargetAdmin admin() {
         return new PostgresAdmin(refusals.database(), connection);
     }

@@ -1,7 +1,5 @@
 package io.trestle.database.postgres.target;
 
-import io.trestle.database.postgres.target.Values.Argument;
-import io.trestle.database.postgres.target.Values.Source;
 import io.trestle.database.target.Rejections;
 import io.trestle.database.target.RowChange;
 import io.trestle.model.Operation;
@@ -25,9 +23,7 @@ record Shape(Operation operation, BitSet sometimes, BitSet always, BitSet nullIn
         boolean scans = mayScan(table, operation) && changes.size() >= WORTH_A_SCAN;
         Shape shape = new Shape(operation, new BitSet(), new BitSet(), new BitSet(), scans, new BitSet());
         if (operation != Operation.DELETE) {
-            for (BoundColumn column : table.written()) {
-                shape.noteValues(column, shape.locates() && table.isKey(column.index()), changes);
-            }
+            shape.noteValues(table, changes);
         }
         if (shape.locates()) {
             for (BoundColumn column : table.rowKey().columns()) {
@@ -66,17 +62,28 @@ record Shape(Operation operation, BitSet sometimes, BitSet always, BitSet nullIn
         return operation != Operation.INSERT;
     }
 
-    private void noteValues(BoundColumn column, boolean key, List<? extends RowChange> changes) {
-        Argument argument = new Argument(Source.CHANGED, column, key);
-        int changed = 0;
+    /** Goes row by row, since a piece of inserts is larger than the CPU's cache. */
+    private void noteValues(BoundTable table, List<? extends RowChange> changes) {
+        List<BoundColumn> columns = table.written();
+        int[] places = new int[columns.size()];
+        boolean[] keys = new boolean[places.length];
+        for (int i = 0; i < places.length; i++) {
+            places[i] = columns.get(i).index();
+            keys[i] = locates() && table.isKey(places[i]);
+        }
+        int[] changed = new int[places.length];
         for (RowChange change : changes) {
-            changed += argument.changedBy(change) ? 1 : 0;
+            for (int i = 0; i < places.length; i++) {
+                changed[i] += Values.isChanged(change, places[i], keys[i]) ? 1 : 0;
+            }
         }
-        if (operation == Operation.INSERT && changed < changes.size()) {
-            throw Rejections.absent(column.source());
+        for (int i = 0; i < places.length; i++) {
+            if (operation == Operation.INSERT && changed[i] < changes.size()) {
+                throw Rejections.absent(columns.get(i).source());
+            }
+            sometimes.set(places[i], changed[i] > 0);
+            always.set(places[i], changed[i] == changes.size());
         }
-        sometimes.set(column.index(), changed > 0);
-        always.set(column.index(), changed == changes.size());
     }
 
     private void noteKeys(BoundColumn column, List<? extends RowChange> changes) {

@@ -24,13 +24,7 @@ final class Values extends PGobject implements PGBinaryObject {
     }
 
     /** What a parameter of a statement holds. */
-    record Argument(Source source, BoundColumn column, boolean key) {
-        boolean changedBy(RowChange change) {
-            int index = column.index();
-            Row image = change.image(index);
-            return !image.isAbsent(index) && !(key && image.sameAt(index, change.locator()));
-        }
-    }
+    record Argument(Source source, BoundColumn column, boolean key) {}
 
     private final Argument argument;
     private final List<? extends RowChange> changes;
@@ -51,6 +45,12 @@ final class Values extends PGobject implements PGBinaryObject {
             encoded = new byte[length];
             encode(encoded, 0);
         }
+    }
+
+    /** Whether a change gives a column a value; in a key, another than it has. */
+    static boolean isChanged(RowChange change, int column, boolean key) {
+        Row image = change.image(column);
+        return !image.isAbsent(column) && !(key && image.sameAt(column, change.locator()));
     }
 
     @Override
@@ -84,7 +84,7 @@ final class Values extends PGobject implements PGBinaryObject {
         out.putInt(changes.size()).putInt(1);
         for (RowChange change : changes) {
             if (argument.source() == Source.CHANGED) {
-                out.putInt(argument.changedBy(change) ? 0 : -1);
+                out.putInt(isChanged(change, column, argument.key()) ? 0 : -1);
                 continue;
             }
             Row row = row(change);
