@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Tables in which a row can only be found by reading them all. */
 class MysqlUnindexedTest {
     private static final Source T = Source.table("t", "a int4", "b int4", "v text");
-    private static final int ROWS = 150;
+    private static final int ROWS = 700;
 
     private static Rig rig(Flavor flavor, String more, String... rows) {
         Database db = new MysqlSubject(flavor).createDatabase();

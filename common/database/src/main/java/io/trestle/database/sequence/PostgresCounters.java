@@ -80,7 +80,9 @@ final class PostgresCounters implements Counters {
             readings.addAll(Sql.list(
                     connection,
                     "SELECT n, last_value::numeric + CASE WHEN is_called THEN seqincrement ELSE 0 END, seqincrement"
-                            + " FROM (" + each + ") s JOIN pg_sequence ON seqrelid = id ORDER BY n",
+                            + " FROM (" + each
+                            + ") s, LATERAL (SELECT * FROM pg_sequence WHERE seqrelid = id OFFSET 0) q"
+                            + " ORDER BY n",
                     row -> new Reading(counters.get(row.getInt(1)), new BigInteger(row.getString(2)), row.getLong(3))));
         }
         return readings;

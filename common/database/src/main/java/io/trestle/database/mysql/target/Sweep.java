@@ -9,15 +9,17 @@ import java.sql.SQLException;
 import java.util.List;
 
 /**
- * Updates or deletes many rows in one pass over a table that has no index to find them by. Each change is a bit, and a
- * variable gathers the bits of those that have found a row. If it has them all, and as many rows were written as there
- * are changes, each has had exactly one.
+ * Updates or deletes many rows in one pass over a table that has no index to find them by. Each change has a number, and a
+ * variable has a character for each, which shows whether it has found a row. If all have, and as many rows were written
+ * as there are changes, each has had exactly one.
  */
 final class Sweep {
-    /** The bits of a positive number. */
-    static final int MOST_ROWS = 62;
+    /** The server tries a row against groups of so many changes, and then against each change of a likely group. */
+    private static final int GROUP = 64;
 
-    private static final String BIT = "@trestle_bit";
+    static final int MOST_ROWS = GROUP * GROUP;
+
+    private static final String NUMBER = "@trestle_number";
     private static final String FOUND = "@trestle_found";
 
     /** So many columns are looked up in lists, which rules most rows out before the changes are tried in turn. */
@@ -54,15 +56,15 @@ final class Sweep {
     }
 
     /** Adds what comes before the statement. */
-    void open() {
-        out.add("SET " + BIT + "=0," + FOUND + "=0", Script.Outcome.IGNORED);
+    void open(int changes) {
+        out.add("SET " + NUMBER + "=0," + FOUND + "=REPEAT(_binary'0'," + changes + ")", Script.Outcome.IGNORED);
     }
 
     /** Adds what comes after it. */
-    void close(Operation operation, int changes) {
-        out.add("SELECT " + FOUND, result -> {
+    void close(Operation operation) {
+        out.add("SELECT LOCATE(_binary'0'," + FOUND + ")", result -> {
             try (ResultSet found = result.getResultSet()) {
-                if (!found.next() || found.getLong(1) != (1L << changes) - 1) {
+                if (!found.next() || found.getLong(1) != 0) {
                     throw table.miscounted(operation, false);
                 }
             }
@@ -75,18 +77,15 @@ final class Sweep {
         for (Literals column : written) {
             int index = column.index();
             if (changes.stream().anyMatch(change -> table.assigns(change, index))) {
-                (first ? out : out.put(',')).put(column.name()).put("=CASE ");
+                (first ? out : out.put(',')).put(column.name()).put("=CASE (");
                 if (first) {
-                    putBit(changes);
+                    putNumber(changes);
                 } else {
-                    out.put(BIT);
+                    out.put(NUMBER);
                 }
                 first = false;
-                for (int place = 0; place < changes.size(); place++) {
-                    RowChange change = changes.get(place);
-                    out.put(" WHEN " + (1L << place) + " THEN ");
-                    column.put(table.assigns(change, index) ? change.image(index) : change.locator());
-                }
+                out.put("-1) DIV " + GROUP);
+                putValues(column, changes);
                 out.put(" END");
             }
         }
@@ -99,9 +98,33 @@ final class Sweep {
         }
     }
 
+    private void putValues(Literals column, List<? extends RowChange> changes) throws SQLException {
+        int index = column.index();
+        for (int from = 0; from < changes.size(); from += GROUP) {
+            out.put(" WHEN " + from / GROUP + " THEN CASE " + NUMBER);
+            for (int place = from; place < Math.min(from + GROUP, changes.size()); place++) {
+                RowChange change = changes.get(place);
+                out.put(" WHEN " + (place + 1) + " THEN ");
+                column.put(table.assigns(change, index) ? change.image(index) : change.locator());
+            }
+            out.put(" END");
+        }
+    }
+
     /** Of equal rows a change takes the first, but a key must be on one row only, so all are counted. */
     void putCondition(List<? extends RowChange> changes) throws SQLException {
         out.put(" WHERE ");
+        putSieves(changes);
+        boolean anyWillDo = table.rowKey().wholeRow();
+        out.put("IF(");
+        putNumber(changes);
+        out.put(anyWillDo ? " AND ASCII(SUBSTRING(" + FOUND + "," + NUMBER + ",1))=ASCII('0')" : "");
+        out.put(",LENGTH(" + FOUND + ":=INSERT(" + FOUND + "," + NUMBER + ",1,_binary'1')),0)");
+        out.put(anyWillDo ? " LIMIT " + changes.size() : "");
+    }
+
+    /** Puts conditions that each end with AND. */
+    private void putSieves(List<? extends RowChange> changes) throws SQLException {
         int sieves = 0;
         for (Literals column : key) {
             if (sieves < SIEVES && canSieve(column, changes)) {
@@ -113,23 +136,28 @@ final class Sweep {
                 }
             }
         }
-        boolean anyWillDo = table.rowKey().wholeRow();
-        out.put("IF(");
-        putBit(changes);
-        out.put((anyWillDo ? "&~" + FOUND : "") + "," + FOUND + ":=" + FOUND + "|" + BIT + ",0)");
-        out.put(anyWillDo ? " LIMIT " + changes.size() : "");
     }
 
-    private void putBit(List<? extends RowChange> changes) throws SQLException {
-        out.put("(" + BIT + ":=CASE");
-        for (int place = 0; place < changes.size(); place++) {
-            for (int i = 0; i < key.length; i++) {
-                out.put(i == 0 ? " WHEN " : " AND ");
-                key[i].putSame(changes.get(place).locator());
+    /** That of the row's change, from 1; or 0. */
+    private void putNumber(List<? extends RowChange> changes) throws SQLException {
+        out.put("(" + NUMBER + ":=COALESCE(");
+        for (int from = 0; from < changes.size(); from += GROUP) {
+            List<? extends RowChange> group = changes.subList(from, Math.min(from + GROUP, changes.size()));
+            out.put("IF(");
+            if (changes.size() > GROUP) {
+                putSieves(group);
             }
-            out.put(" THEN " + (1L << place));
+            out.put("1,CASE");
+            for (int place = 0; place < group.size(); place++) {
+                for (int i = 0; i < key.length; i++) {
+                    out.put(i == 0 ? " WHEN " : " AND ");
+                    key[i].putSame(group.get(place).locator());
+                }
+                out.put(" THEN " + (from + place + 1));
+            }
+            out.put(" END,NULL),");
         }
-        out.put(" ELSE 0 END)");
+        out.put("0))");
     }
 
     private static boolean canSieve(Literals column, List<? extends RowChange> changes) {

@@ -93,14 +93,14 @@ final class TableWriter {
         }
         Sweep sweep = statements.sweep(operation, piece.size());
         if (sweep != null) {
-            sweep.open();
+            sweep.open(piece.size());
         }
         int start = script.size();
         statements.put(operation, piece);
         if (script.size() <= longest) {
             end(operation, piece.size());
             if (sweep != null) {
-                sweep.close(operation, piece.size());
+                sweep.close(operation);
             }
             if (script.size() >= pieceBytes) {
                 script.send();
