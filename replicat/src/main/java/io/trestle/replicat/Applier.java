@@ -124,8 +124,8 @@ final class Applier implements Binder, AutoCloseable {
         return calls != null;
     }
 
-    boolean hasCrew() {
-        return crew != null;
+    boolean needsSources() {
+        return crew != null && crew.needsSources();
     }
 
     /** The next batch. */

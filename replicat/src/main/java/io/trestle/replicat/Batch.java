@@ -180,6 +180,11 @@ final class Batch {
         return shares;
     }
 
+    /** It is for the Replicat's own connection. Call it before its first change. */
+    void keepWhole() {
+        division = null;
+    }
+
     /** Null once any of it has gone to the Replicat's own connection. */
     @Nullable
     Division division() {

@@ -45,6 +45,11 @@ final class ByThread implements Scheme {
     }
 
     @Override
+    public boolean needsSources() {
+        return true;
+    }
+
+    @Override
     public int width() {
         return 1;
     }

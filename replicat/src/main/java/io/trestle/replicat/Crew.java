@@ -81,6 +81,10 @@ final class Crew implements AutoCloseable {
         return isPaused() ? null : scheme.divide(jobs.isEmpty() ? null : jobs.getFirst().division);
     }
 
+    boolean needsSources() {
+        return scheme.needsSources();
+    }
+
     boolean isFull(Batch batch) {
         return batch.changes() >= scheme.mostChanges() || batch.bytes() >= mostBytes / (scheme.width() + 1);
     }

@@ -16,7 +16,7 @@ interface Division {
     /**
      * Gives the share of each change of a source transaction, or of a piece of one.
      *
-     * @param sources the trail's changes that they were made of
+     * @param sources the trail's changes that they were made of, if the scheme {@link Scheme#needsSources needs them}
      */
     int[] divide(List<Route> routes, List<Event.Change> changes, List<Event.Change> sources);
 

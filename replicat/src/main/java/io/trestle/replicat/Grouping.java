@@ -80,7 +80,7 @@ final class Grouping {
      * @param bytes the memory that keeping the change holds, beyond what earlier ones do
      */
     void add(Route route, Event.Change change, Event.Change source, long bytes) {
-        if (applier.hasCrew()) {
+        if (applier.needsSources()) {
             sources.add(source);
         }
         routes.add(route);
@@ -254,6 +254,9 @@ final class Grouping {
     private void moveWaiting() {
         if (streaming || isWaiting()) {
             batch.from(Objects.requireNonNull(opened), Objects.requireNonNull(way));
+        }
+        if (streaming) {
+            batch.keepWhole();
         }
         batch.hold(waitingBytes);
         batch.add(routes, waiting, sources);

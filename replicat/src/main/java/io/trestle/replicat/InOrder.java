@@ -29,7 +29,8 @@ final class InOrder implements Scheme {
     /** After a failure, for which the handing on of a unique value may be to blame. */
     private static final Duration CAUTION = Duration.ofMinutes(5);
 
-    private record Traits(boolean barrier, boolean independent) {}
+    /** @param ownOnly whether it keeps its batch on the Replicat's own connection */
+    private record Traits(boolean barrier, boolean independent, boolean ownOnly) {}
 
     private final Width tuner;
     private final Sessions sessions;
@@ -95,9 +96,15 @@ final class InOrder implements Scheme {
         showWidth();
     }
 
+    /** Bold shares may also have failed on the Replicat's own connection. */
+    @Override
+    public void recovered() {
+        boldFrom = System.nanoTime() + CAUTION.toNanos();
+    }
+
     @Override
     public void failed() {
-        boldFrom = System.nanoTime() + CAUTION.toNanos();
+        recovered();
         tuner.failed(System.nanoTime());
         int limit = sessions.takeLimit();
         if (limit > 0) {
@@ -131,17 +138,21 @@ final class InOrder implements Scheme {
         Settings settings = route.map().map().settings();
         boolean independent = settings.get(Parallelism.INDEPENDENT_TRIGGERS);
         TableKeys keys = route.table().keys();
+        if (!tuner.isAsked()) {
+            return new Traits(settings.get(Parallelism.BARRIER), false, keys == null || keys.mindsSession());
+        }
         if (keys != null && keys.triggers() && !independent) {
             report.accept("the changes to " + route.table().name() + " are not applied side by side, since its triggers"
                     + " may read or write anything. If they don't mind the order of different rows, write"
                     + " INDEPENDENTTRIGGERS.");
         }
-        return new Traits(settings.get(Parallelism.BARRIER), independent);
+        return new Traits(settings.get(Parallelism.BARRIER), independent, false);
     }
 
     private final class Halves implements Division {
         private final int stamp;
         private long bytes;
+        private boolean ownOnly;
 
         Halves(int stamp) {
             this.stamp = stamp;
@@ -158,7 +169,11 @@ final class InOrder implements Scheme {
             for (int i = 0; i < shares.length; i++) {
                 Route route = routes.get(i);
                 Traits its = traits.computeIfAbsent(route, InOrder.this::traitsOf);
-                if (its.barrier) {
+                if (its.ownOnly && !ownOnly) {
+                    ownOnly = true;
+                    tuner.failed(System.nanoTime());
+                }
+                if (its.barrier || ownOnly) {
                     dependencies.bar();
                 }
                 shares[i] = dependencies.mustWait(route.table(), changes.get(i), its.independent) ? IN_TURN : AT_ONCE;
@@ -174,7 +189,7 @@ final class InOrder implements Scheme {
 
         @Override
         public boolean suits(Batch batch, boolean company) {
-            return company;
+            return company && !ownOnly;
         }
 
         @Override

@@ -15,6 +15,11 @@ interface Scheme {
     @Nullable
     Division divide(@Nullable Division oldest);
 
+    /** Whether its divisions look at the trail's changes, beside the mapped ones. */
+    default boolean needsSources() {
+        return false;
+    }
+
     default long mostChanges() {
         return Long.MAX_VALUE;
     }

@@ -8,6 +8,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PostgresParallelTest implements ParallelContract {
+    /** Takes 10 ms for every 200th row. */
+    private static final String SLOW = """
+            CREATE FUNCTION slow(id int) RETURNS bool LANGUAGE sql
+            AS 'SELECT pg_sleep((id % 200 / 199) / 100.0) IS NOT NULL'""";
+
     @Override
     public Subject subject() {
         return new PostgresContractTest();
@@ -47,9 +52,7 @@ class PostgresParallelTest implements ParallelContract {
     @ParameterizedTest
     @ValueSource(strings = {"", "APPLY_PARALLELISM 1\n"})
     void aBacklogThatWaitsForTheTargetGetsASecondConnectionUnasked(String parameter) {
-        try (Rig rig = rig(
-                "CREATE FUNCTION slow(id int) RETURNS bool LANGUAGE sql AS 'SELECT pg_sleep((id % 200 / 199) / 100.0) IS NOT NULL'",
-                "CREATE TABLE users (id int PRIMARY KEY CHECK (slow(id)), u int UNIQUE)")) {
+        try (Rig rig = rig(SLOW, "CREATE TABLE users (id int PRIMARY KEY CHECK (slow(id)), u int UNIQUE)")) {
             rig.parameters(parameter + "GROUPTRANSOPS 5000\n" + rig.all());
             IntStream.range(0, 40_000).forEach(id -> rig.transaction(USERS.insert(id, id)));
             rig.drain();
@@ -57,6 +60,21 @@ class PostgresParallelTest implements ParallelContract {
                     .isEqualTo("40000|40000");
             assertThat(rig.command("STATS"))
                     .containsPattern(parameter.isEmpty() ? ": [1-9]\\d+ changes in .* 0 fallbacks" : ": 0 changes in");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"n int8 DEFAULT next_no()", "n counted", "n int8 GENERATED ALWAYS AS IDENTITY (CACHE 9)"})
+    void rowsThatTheTargetNumbersKeepToOneConnectionUnasked(String column) {
+        try (Rig rig = rig(
+                SLOW,
+                "CREATE SEQUENCE s CACHE 9",
+                "CREATE FUNCTION next_no() RETURNS int8 LANGUAGE sql AS 'SELECT nextval(''public.s'')'",
+                "CREATE DOMAIN counted int8 DEFAULT nextval('s')",
+                "CREATE TABLE users (id int PRIMARY KEY CHECK (slow(id)), u int, " + column + ")")) {
+            rig.parameters("GROUPTRANSOPS 5000\n" + rig.all());
+            IntStream.range(0, 30_000).forEach(id -> rig.transaction(USERS.insert(id, id)));
+            assertThat(rig.drain().db.count("users WHERE n = id + 1")).isEqualTo(30_000);
         }
     }
 

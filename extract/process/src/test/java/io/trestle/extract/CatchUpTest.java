@@ -102,6 +102,39 @@ class CatchUpTest {
     }
 
     @Test
+    void chunksWithoutATransactionAreNotReadForEver() {
+        try (PostgresServer server = PostgresServer.start(
+                        18,
+                        "log_statement=all",
+                        "log_replication_commands=on",
+                        "max_replication_slots=4",
+                        "synchronized_standby_slots=standby");
+                Rig rig = new Rig(server, folder, T)) {
+            String advance = "SELECT pg_replication_slot_advance('standby', pg_current_wal_flush_lsn())";
+            rig.db.execute("SELECT pg_create_physical_replication_slot('standby', true)");
+            rig.setUp().db.execute("SELECT pg_logical_emit_message(false, 'other', '') FROM generate_series(1, 2000)");
+            pad(rig.db, 5);
+            rig.db.execute(advance);
+
+            rig.start();
+            Wait.until("it streams", () -> server.log().contains("START_REPLICATION"));
+            assertThat(server.log().split(CHUNK)).hasSizeBetween(2, 4);
+        }
+    }
+
+    @Test
+    void aSlotThatMayNotBeIdleIsReadInChunksToo() {
+        try (PostgresServer server = PostgresServer.start(18, "idle_replication_slot_timeout=1h");
+                Rig rig = new Rig(server, folder, T).setUp()) {
+            rig.db.execute("INSERT INTO t SELECT generate_series(1, " + ROWS + ")");
+            pad(rig.db, 7);
+
+            assertThat(rig.start().captured()).containsExactly(BULK);
+            assertThat(server.log()).contains("trestle_chunk_").doesNotContain("ERROR");
+        }
+    }
+
+    @Test
     void noChunkPassesAStandbyThatMustHaveTheLogFirst() {
         try (PostgresServer server = PostgresServer.start(18, "log_statement=all");
                 Rig rig = new Rig(server, folder, T).setUp()) {

@@ -39,6 +39,11 @@ public final class Relief implements Width {
     }
 
     @Override
+    public boolean isAsked() {
+        return false;
+    }
+
+    @Override
     public boolean isMeasuring(long now) {
         return false;
     }

@@ -50,6 +50,11 @@ public final class Tuner implements Width {
     }
 
     @Override
+    public boolean isAsked() {
+        return true;
+    }
+
+    @Override
     public boolean isMeasuring(long now) {
         return least < most && now - restsUntil >= 0;
     }

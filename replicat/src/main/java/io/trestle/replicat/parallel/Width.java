@@ -14,6 +14,9 @@ public interface Width {
 
     int width();
 
+    /** Whether a parameter or a command has asked for several connections. */
+    boolean isAsked();
+
     /** Whether one connection's batches must be as short as those of several, to compare them. */
     boolean isMeasuring(long now);
 

@@ -88,6 +88,8 @@ final class Race {
             drain.getReady();
             drain.start();
             drain.awaitClassArchives();
+            // The Collector may not have been there yet.
+            drain.awaitClassArchives();
         }
         warm = true;
     }

@@ -45,6 +45,11 @@ public record TableKeys(List<Part> row, List<Key> others, boolean triggers, bool
     /** One end of a foreign key. */
     public record Link(String name, Role role, List<String> columns) {}
 
+    /** Whether what is written may depend on the session, as a trigger's work or a sequence's cached numbers do. */
+    public boolean mindsSession() {
+        return triggers || others.stream().anyMatch(key -> key.parts().equals(List.of(Part.UNSEEN)));
+    }
+
     /** Gathers them for a table whose columns have been paired. */
     public static final class Builder<P extends Pairing> {
         private final long storage;

@@ -53,13 +53,20 @@ final class CatchUp {
     /** @param last whether it reaches to where the log ended */
     private record Fetched(SlotCopy copy, Chunk chunk, long from, boolean last) {}
 
+    private interface Chore {
+        void run() throws SQLException;
+    }
+
     private final OwnSlot slot;
     private final Sql.Work<Connection> connect;
     private final PgOutputDecoder.Gate slotCheck;
     private final List<SlotCopy> copies = new CopyOnWriteArrayList<>();
 
-    /** Of the next chunk; 0 for none. */
+    private final List<Connection> connections = new CopyOnWriteArrayList<>();
     private volatile long size = FIRST_CHUNK;
+    private volatile boolean over;
+    private long startedAt;
+    private int stalls;
 
     /**
      * @param connect gives connections for this alone, which closes them
@@ -100,7 +107,7 @@ final class CatchUp {
                 }
             }
         } finally {
-            copies.forEach(copy -> Sql.discard(copy.connection()));
+            connections.forEach(Sql::discard);
         }
         if (position > from) {
             LOG.info("read the backlog up to {} in chunks; streaming from there.", Lsn.format(position));
@@ -110,6 +117,12 @@ final class CatchUp {
 
     /** Advances the slot even where no chunk follows, since the stream too decodes from its restart point. */
     private Optional<Fetched> fromOwnSlot(long position, Runnable hurry) throws SQLException {
+        // Chunks may be full of messages that belong to no transaction, and so get nowhere.
+        stalls = position == startedAt ? stalls + 1 : 0;
+        startedAt = position;
+        if (stalls > 1) {
+            over = true;
+        }
         Optional<Fetched> fetched = attempt(() -> {
             SlotCopy copy = copyBeside(null);
             return slot.settle(copy.connection(), position, hurry)
@@ -126,8 +139,10 @@ final class CatchUp {
         boolean more = take(chunk, GLANCE, decoder);
         if (more || decoder.committed() - current.from > (chunk.upTo() - current.from) / 2) {
             size = Math.min(LARGEST_CHUNK, GROWTH * size);
+        } else if (size == LEAP) {
+            over = true;
         } else {
-            size = size == LEAP ? 0 : LEAP;
+            size = LEAP;
         }
         CompletableFuture<Optional<Fetched>> next = CompletableFuture.supplyAsync(
                 () -> attempt(() -> fetch(copyBeside(current.copy), current.copy.name(), chunk.upTo())),
@@ -151,15 +166,15 @@ final class CatchUp {
     }
 
     /** The used copy must last until the next has been made from it. */
-    private Optional<Fetched> finish(SlotCopy used, CompletableFuture<Optional<Fetched>> next) throws SQLException {
-        slot.follow(used.connection());
+    private Optional<Fetched> finish(SlotCopy used, CompletableFuture<Optional<Fetched>> next) {
+        tidy(() -> slot.follow(used.connection()));
         Optional<Fetched> following;
         try {
             following = next.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException failure ? failure : e;
         }
-        used.drop();
+        tidy(used::drop);
         return following;
     }
 
@@ -167,7 +182,7 @@ final class CatchUp {
     private Optional<Fetched> fetch(SlotCopy copy, String original, long from) throws SQLException {
         long end = copy.logEnd();
         long limit = Math.min(end, copy.replicated() - STANDBY_MARGIN);
-        long left = size == 0 ? 0 : limit - from;
+        long left = over ? 0 : limit - from;
         // An old open transaction keeps the restart point far back, and each query reads again from there.
         long again = from - OwnSlot.restartPoint(copy.connection(), original);
         if (left < SMALLEST_BACKLOG || again > MOST_AGAIN * Math.min(left, LARGEST_CHUNK) || !copy.copy(original)) {
@@ -176,7 +191,7 @@ final class CatchUp {
         long wanted = Math.max(size, Math.min(again, LARGEST_CHUNK));
         Chunk chunk = copy.read(left < wanted + wanted / 2 ? limit : from + wanted);
         if (chunk == null) {
-            size = 0;
+            over = true;
             return Optional.empty();
         }
         return Optional.of(new Fetched(copy, chunk, from, chunk.upTo() == end));
@@ -189,7 +204,9 @@ final class CatchUp {
                 return copy;
             }
         }
-        SlotCopy fresh = new SlotCopy(connect.run());
+        Connection connection = connect.run();
+        connections.add(connection);
+        SlotCopy fresh = new SlotCopy(connection);
         copies.add(fresh);
         return fresh;
     }
@@ -205,8 +222,16 @@ final class CatchUp {
         return Optional.empty();
     }
 
+    private void tidy(Chore chore) {
+        try {
+            chore.run();
+        } catch (SQLException e) {
+            giveUp(PostgresDatabase.reason(e));
+        }
+    }
+
     private void giveUp(String reason) {
         LOG.info("the backlog is streamed, since a chunk of it failed: {}", reason);
-        size = 0;
+        over = true;
     }
 }

@@ -13,8 +13,10 @@ import java.util.concurrent.atomic.AtomicLong;
  * and checkpointed. Each advance reads the log again from the slot's restart point.
  */
 final class OwnSlot {
-    /** In bytes of log: how far it may stay behind during a backlog, unless the server keeps less than that for it. */
-    private static final long SLACK = 2L << 30;
+    /** How far it may stay behind during a backlog: 2 GB, unless the server gives it up sooner, or when it is idle. */
+    private static final String SLACK = """
+            CASE WHEN current_setting('idle_replication_slot_timeout', true) <> '0' OR safe_wal_size < 0 THEN 0
+                ELSE least(2147483648, safe_wal_size) END""";
 
     /** Below this, the stream reads from the restart point about as quickly as a second advance would. */
     private static final long NEAR = 64 << 20;
@@ -48,10 +50,7 @@ final class OwnSlot {
 
     /** Lets the server discard some log, if that is due. */
     void follow(Connection connection) throws SQLException {
-        advance(
-                connection,
-                acknowledged,
-                "confirmed_flush_lsn + least(" + SLACK + ", greatest(coalesce(safe_wal_size, " + SLACK + "), 0)) <");
+        advance(connection, acknowledged, "confirmed_flush_lsn + " + SLACK + " <");
     }
 
     /**
@@ -101,6 +100,15 @@ final class OwnSlot {
         String to = Lsn.format(position);
         String advance = "SELECT pg_replication_slot_advance(slot_name, ?::pg_lsn) FROM pg_replication_slots"
                 + " WHERE slot_name = ? AND " + condition + " ?::pg_lsn";
-        return !Sql.strings(connection, advance, to, name, to).isEmpty();
+        // It may be silent for long. A dead link shows on the connection that checks the tables.
+        int usual = connection.getNetworkTimeout();
+        connection.setNetworkTimeout(Runnable::run, 0);
+        try {
+            return !Sql.strings(connection, advance, to, name, to).isEmpty();
+        } finally {
+            if (!connection.isClosed()) {
+                connection.setNetworkTimeout(Runnable::run, usual);
+            }
+        }
     }
 }

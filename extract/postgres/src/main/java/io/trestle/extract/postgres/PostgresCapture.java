@@ -178,7 +178,12 @@ public final class PostgresCapture implements Capture {
 
     private Connection connectAgain() throws SQLException {
         Connection another = opened(database.connect());
-        requireOneServer(another);
+        try {
+            requireOneServer(another);
+        } catch (SQLException | RuntimeException e) {
+            Sql.discard(another);
+            throw e;
+        }
         return another;
     }
 

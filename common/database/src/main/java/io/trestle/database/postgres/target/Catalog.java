@@ -60,8 +60,13 @@ final class Catalog {
                    a.attnotnull AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n'
                                                 AND conkey[1] = a.attnum AND NOT convalidated),
                    a.attgenerated <> '', a.attidentity = 'a',
-                   a.attidentity <> '' OR EXISTS (SELECT FROM pg_attrdef d WHERE (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
-                                                  AND pg_get_expr(d.adbin, d.adrelid) LIKE '%nextval(%')
+                   a.attidentity <> '' OR EXISTS (
+                       SELECT FROM regexp_matches(coalesce(
+                           (SELECT adbin::text FROM pg_attrdef WHERE adrelid = a.attrelid AND adnum = a.attnum),
+                           (SELECT typdefaultbin::text FROM pg_type WHERE oid = a.atttypid)), 'funcid ([0-9]+)', 'g') called
+                       WHERE (SELECT provolatile = 'v' AND NOT (pronamespace = 'pg_catalog'::regnamespace
+                                     AND proname IN ('gen_random_uuid', 'uuidv4', 'random'))
+                              FROM pg_proc WHERE oid = called[1]::oid))
             FROM me, tree, pg_attribute a LEFT JOIN pg_collation l ON l.oid = a.attcollation,
                  LATERAL (WITH RECURSIVE up AS (
                               SELECT oid, typbasetype, typname, typnamespace, typcategory FROM pg_type WHERE oid = a.atttypid

@@ -44,7 +44,7 @@ record Relation(
      * @param collate a COLLATE clause, or empty
      * @param notNull whether it refuses NULL, if only in some partition
      * @param neverNull whether no row can hold NULL in it
-     * @param numbered whether its default draws on a sequence
+     * @param numbered whether its default may tell in which order rows came, as a sequence or a clock does
      */
     record Attribute(
             String name,
