@@ -151,6 +151,9 @@ final class Crew implements AutoCloseable {
 
     void idle() {
         sessions.closeUnused();
+        if (!isBusy()) {
+            scheme.idle();
+        }
     }
 
     @Override

@@ -115,6 +115,13 @@ final class InOrder implements Scheme {
     }
 
     @Override
+    public void idle() {
+        dependencies.rest();
+        tuner.caughtUp();
+        showWidth();
+    }
+
+    @Override
     public void forgetTables() {
         dependencies.forgetTables();
         traits.clear();

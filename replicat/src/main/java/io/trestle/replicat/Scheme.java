@@ -36,5 +36,8 @@ interface Scheme {
     /** The Replicat's own connection has rolled back too. */
     default void recovered() {}
 
+    /** There is nothing to apply, and no batch is on its way. */
+    default void idle() {}
+
     default void forgetTables() {}
 }

@@ -58,6 +58,11 @@ public final class Dependencies {
         holds.committedBefore(stamp);
     }
 
+    /** Gives memory back. No batch but the open one may be uncommitted. */
+    public void rest() {
+        holds.rest();
+    }
+
     /** About how much memory the open batch has taken here. */
     public long bytesOfBatch() {
         return holds.granted() * Holders.BYTES;

@@ -23,6 +23,10 @@ final class Holders {
         return WIDTH * place;
     }
 
+    boolean hasGrown() {
+        return mask >= SMALLEST;
+    }
+
     boolean has(int at) {
         return entries[at] != 0;
     }
@@ -48,7 +52,7 @@ final class Holders {
 
     /** Keeps its room, unless most of that went unused. */
     void clear() {
-        if (size < mask / 8 && mask >= SMALLEST) {
+        if (size < mask / 8 && hasGrown()) {
             mask /= 2;
             entries = new long[WIDTH * (mask + 1)];
         } else if (size > 0) {

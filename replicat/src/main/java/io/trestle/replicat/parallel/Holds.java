@@ -128,6 +128,14 @@ final class Holds {
         return late;
     }
 
+    /** No batch but the open one is uncommitted. */
+    void rest() {
+        if (granted == 0 && (newer.hasGrown() || older.hasGrown())) {
+            newer = new Holders();
+            older = new Holders();
+        }
+    }
+
     /** How many values the open batch has been given. */
     long granted() {
         return granted;
