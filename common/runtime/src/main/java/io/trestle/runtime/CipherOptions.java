@@ -23,14 +23,14 @@ final class CipherOptions {
 
     private CipherOptions() {}
 
-    /** To follow the program's other options. In a home that has no keys, only Extract has any, for TLS to its source. */
+    /** To follow the program's other options. In a home that has no keys, only those with TLS to a database have any. */
     static List<String> of(Home home, Program program, List<String> others) {
         List<String> options = new ArrayList<>();
         try {
             boolean keys = program != Program.MANAGER
                     && program != Program.COLLECTOR
                     && home.keys().exists();
-            if (!keys && program != Program.EXTRACT) {
+            if (!keys && program != Program.EXTRACT && program != Program.REPLICAT) {
                 return options;
             }
             options.add("-XX:CompileCommand=quiet");

@@ -66,9 +66,9 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Of native, trestle, mapped, comparecols, autoresolve, pglogical, debezium, cmp, compare, dump, pgcopydb, subscription, load (default: all that the workload has), and extract, near and far.")
+                    "Of native, trestle, mapped, comparecols, autoresolve, pglogical, debezium, cmp, compare, dump, pgcopydb, subscription, load (default: all that the workload has), and extract, near, far and statement.")
     private Set<Contender> contenders =
-            EnumSet.complementOf(EnumSet.of(Contender.EXTRACT, Contender.NEAR, Contender.FAR));
+            EnumSet.complementOf(EnumSet.of(Contender.EXTRACT, Contender.NEAR, Contender.FAR, Contender.STATEMENT));
 
     @Option(
             names = "--workload",

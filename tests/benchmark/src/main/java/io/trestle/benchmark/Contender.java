@@ -14,6 +14,7 @@ enum Contender {
     COMPARECOLS("Trestle with conflict rules"),
     AUTORESOLVE("Trestle with AUTORESOLVE"),
     PGLOGICAL("pglogical, last_update_wins"),
+    STATEMENT("The source's statement, run on the target"),
     DEBEZIUM("Debezium Embedded, capture alone"),
     DEBEZIUM_KAFKA("Debezium Embedded, feeding Kafka"),
     CMP("Sorted COPY piped into cmp"),

@@ -75,6 +75,10 @@ final class PostgresTestbed implements Testbed {
 
     @Override
     public List<Contender> contenders() {
+        if (workload == Standard.UPDATE) {
+            return Stream.concat(COMMON.stream(), Stream.of(Contender.STATEMENT))
+                    .toList();
+        }
         return workload instanceof Sales ? List.of(Contender.NATIVE, Contender.TRESTLE, Contender.MAPPED) : COMMON;
     }
 
@@ -82,6 +86,7 @@ final class PostgresTestbed implements Testbed {
     public Drain enter(Contender contender, int number) {
         return switch (contender) {
             case NATIVE -> new SubscriptionDrain(this, number);
+            case STATEMENT -> new StatementDrain(this, workload);
             case MAPPED -> {
                 Sales sales = (Sales) workload;
                 yield new TrestleDrain(this, plan(number).replicat(sales.maps()), () -> sales.checkMapped(this));
