@@ -53,6 +53,9 @@ public final class Decoder {
 
     /** A varint that fits an int and is not negative. */
     public int count() {
+        if (position < limit && bytes[position] >= 0) {
+            return bytes[position++];
+        }
         long value = varint();
         if (value < 0 || value > Integer.MAX_VALUE) {
             throw new Malformed("a count is out of range");

@@ -40,6 +40,9 @@ public final class Encoder {
 
     /** Seven bits a byte, lowest first; the high bit says that more follow. */
     public Encoder varint(long value) {
+        if ((value & ~0x7FL) == 0) {
+            return u8((int) value);
+        }
         reserve(varintSize(value));
         long rest = value;
         while ((rest & ~0x7FL) != 0) {
